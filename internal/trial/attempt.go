@@ -1,0 +1,37 @@
+package trial
+
+// A Verdict is the judge's word on a candidate.
+type Verdict string
+
+// The verdicts.
+const (
+	Keep    Verdict = "keep"    // proved better; now the champion
+	Revert  Verdict = "revert"  // not proved better
+	Invalid Verdict = "invalid" // broke a rule or a check
+	Failed  Verdict = "failed"  // nothing to measure: no edit, a crash, a time-out
+)
+
+// A Candidate is a proposed version that has no verdict yet.
+type Candidate struct {
+	Proposer string   `json:"proposer"`
+	Key      string   `json:"key,omitempty"` // the proposer's own name for the edit
+	Title    string   `json:"title"`
+	Detail   string   `json:"detail,omitempty"`
+	Parent   Version  `json:"parent"`
+	Version  Version  `json:"version"`
+	Focus    []string `json:"focus,omitempty"`   // the metrics worth screening; empty means all
+	Failure  string   `json:"failure,omitempty"` // why there is nothing to judge
+}
+
+// An Attempt is one candidate and its verdict, as improvers and proposers see it.
+type Attempt struct {
+	Number int `json:"attempt"` // from 1
+	Candidate
+	Verdict   Verdict    `json:"verdict"`
+	Reason    string     `json:"reason"`
+	Output    string     `json:"output,omitempty"` // the end of a failing command's output; untrusted
+	Metric    string     `json:"metric,omitempty"` // the one that the verdict turned on
+	Metrics   Values     `json:"metrics"`
+	Scorecard *Scorecard `json:"scorecard,omitempty"`
+	Runs      int        `json:"runs"`
+}
