@@ -1,0 +1,87 @@
+package version
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+)
+
+// Digest returns the SHA-256 of a tree's content, in hex, as Version.SHA256 holds it.
+//
+// It is a Merkle hash. A file's digest is the SHA-256 of its bytes, a symbolic
+// link's that of its target, and a submodule's that of its commit id in hex.
+// A folder's is the SHA-256 of "pawl tree 1\n" followed, for each entry in
+// git's order, by "<mode> <digest> <name>\x00", where the mode is 100644,
+// 100755, 120000, 160000 or 40000, as in git.
+//
+// The first call reads every file. Later ones read only what is new.
+func (r *Repo) Digest(ctx context.Context, tree string) (string, error) {
+	return r.digest(ctx, node{modeFolder, tree, r.objects})
+}
+
+// A digestKey includes the kind, so that a file's id is never accepted as a tree's.
+type digestKey struct {
+	id     string
+	folder bool
+}
+
+func (n node) digestKey() digestKey { return digestKey{n.id, n.mode == modeFolder} }
+
+// digest hashes a submodule, a folder, or a file that digestFiles has seen.
+func (r *Repo) digest(ctx context.Context, n node) (string, error) {
+	if n.mode == modeSubmodule {
+		return hexSHA256([]byte(n.id)), nil
+	}
+	if digest, known := r.digests.Load(n.digestKey()); known {
+		return digest.(string), nil
+	}
+	t, err := n.children(ctx)
+	if err != nil {
+		return "", err
+	}
+	if err := r.digestFiles(ctx, t); err != nil {
+		return "", err
+	}
+	listing := []byte("pawl tree 1\n")
+	for _, name := range t.names() {
+		digest, err := r.digest(ctx, t[name])
+		if err != nil {
+			return "", err
+		}
+		listing = fmt.Appendf(listing, "%o %s %s\x00", t[name].mode, digest, name)
+	}
+	digest := hexSHA256(listing)
+	r.digests.Store(n.digestKey(), digest)
+	return digest, nil
+}
+
+// digestFiles hashes a folder's new files in one batch.
+func (r *Repo) digestFiles(ctx context.Context, t tree) error {
+	var ids []string
+	for _, n := range t {
+		if _, known := r.digests.Load(n.digestKey()); !known && n.mode.isFile() {
+			ids = append(ids, n.id)
+		}
+	}
+	digests, buf := make([]string, len(ids)), make([]byte, 32<<10)
+	err := r.objects.each(ctx, "blob", ids, func(i int, content io.Reader) error {
+		h := sha256.New()
+		_, err := io.CopyBuffer(h, content, buf)
+		digests[i] = hex.EncodeToString(h.Sum(nil))
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for i, id := range ids {
+		r.digests.Store(digestKey{id: id}, digests[i])
+	}
+	return nil
+}
+
+func hexSHA256(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}

@@ -1,0 +1,198 @@
+// Package version keeps versions of a program as git commits.
+//
+// It reads and writes git objects directly, so making, comparing and unpacking
+// a version costs as much as the edit, whatever the size of the repository.
+// Only FastForward touches the user's index, work tree or branch. Paths are
+// slash-separated from the repository root. Content is as git stores it, with
+// no line-end conversion or filter, except that Changes resolves Git LFS
+// pointers.
+//
+// It needs git 2.30, and 2.38 to Replay onto a branch that has moved.
+package version
+
+import (
+	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"hash"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"pawl/internal/trial"
+)
+
+// A Repo is a git work tree. It is safe for concurrent use.
+type Repo struct {
+	Root      string // of the work tree; absolute and free of symbolic links
+	Project   string // the opened folder, slash-separated from Root; "" is Root
+	CommonDir string // the git folder that all work trees share; absolute
+
+	gitDir  string           // this work tree's own git folder
+	newHash func() hash.Hash // makes object ids
+	objects *store
+	digests sync.Map // digestKey to digest
+
+	mu         sync.Mutex
+	submodules map[string]*store // by path; nil when not initialised
+}
+
+// Open opens the repository that holds the folder dir.
+func Open(ctx context.Context, dir string) (*Repo, error) {
+	dir, err := realPath(dir)
+	if err != nil {
+		return nil, fmt.Errorf("opening the repository: %w", err)
+	}
+	out, err := git(ctx, dir, "rev-parse", "--show-toplevel", "--absolute-git-dir",
+		"--git-common-dir", "--show-object-format", "--show-prefix")
+	if exitCode(err) > 0 {
+		return nil, fmt.Errorf("%s is not in a git work tree that pawl can use (`git init` makes one): %w", dir, err)
+	} else if err != nil {
+		return nil, err
+	}
+	facts := strings.Split(out, "\n")
+	if len(facts) != 5 {
+		return nil, fmt.Errorf("cannot use %q: the path holds a line break", dir)
+	}
+	r := &Repo{
+		Project:    strings.TrimSuffix(facts[4], "/"),
+		CommonDir:  facts[2],
+		gitDir:     facts[1],
+		newHash:    map[string]func() hash.Hash{"sha1": sha1.New, "sha256": sha256.New}[facts[3]],
+		submodules: map[string]*store{},
+	}
+	if r.newHash == nil {
+		return nil, fmt.Errorf("unknown object format %q: pawl needs git 2.30 or later, and SHA-1 or SHA-256 ids", facts[3])
+	}
+	if !filepath.IsAbs(r.CommonDir) {
+		r.CommonDir = filepath.Join(dir, r.CommonDir)
+	}
+	if r.CommonDir, err = realPath(r.CommonDir); err != nil {
+		return nil, err
+	}
+	if r.Root, err = realPath(facts[0]); err != nil {
+		return nil, err
+	}
+	r.objects = &store{dir: r.Root}
+	return r, nil
+}
+
+func realPath(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+// Close ends the git processes that the repository keeps for reading.
+func (r *Repo) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.objects.close()
+	for _, s := range r.submodules {
+		if s != nil {
+			s.close()
+		}
+	}
+	return nil
+}
+
+// Resolve returns the version that a branch, tag, commit id or other git revision names.
+func (r *Repo) Resolve(ctx context.Context, ref string) (trial.Version, error) {
+	id, err := r.commitID(ctx, ref)
+	if err != nil {
+		return trial.Version{}, err
+	}
+	header, err := r.objects.commit(ctx, id)
+	if err != nil {
+		return trial.Version{}, err
+	}
+	return r.version(ctx, id, header.tree)
+}
+
+func (r *Repo) commitID(ctx context.Context, ref string) (string, error) {
+	// Peeling is a step of its own, as a suffix would change the meaning of ":/text".
+	id, err := r.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref)
+	if err == nil {
+		id, err = r.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", id+"^{commit}")
+	}
+	switch {
+	case err == nil && isID(id):
+		return id, nil
+	case err != nil && exitCode(err) != 1:
+		return "", err
+	case ref == "HEAD":
+		return "", fmt.Errorf("%s has no commit yet: commit your files first", r.Root)
+	}
+	return "", fmt.Errorf("unknown ref %q: it names no commit in %s", ref, r.Root)
+}
+
+func (r *Repo) version(ctx context.Context, commit, tree string) (trial.Version, error) {
+	digest, err := r.Digest(ctx, tree)
+	if err != nil {
+		return trial.Version{}, err
+	}
+	return trial.Version{Commit: commit, Tree: tree, SHA256: digest}, nil
+}
+
+// Branch returns the checked-out branch, or "" when HEAD is detached.
+func (r *Repo) Branch(ctx context.Context) (string, error) {
+	return r.git(ctx, "branch", "--show-current")
+}
+
+// Contains reports whether commit is tip or one of its ancestors. A commit
+// that the repository does not have is neither.
+func (r *Repo) Contains(ctx context.Context, tip trial.Version, commit string) (bool, error) {
+	if _, err := r.objects.commit(ctx, commit); errors.Is(err, errNoObject) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	_, err := r.git(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, tip.Commit)
+	if exitCode(err) == 1 {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Pin points refs/pawl/<name> at v, which keeps v from git's garbage collector.
+// No two callers may pin one name at once: a lock on the ref is taken to be
+// left by a killed process, and is removed.
+func (r *Repo) Pin(ctx context.Context, name string, v trial.Version) error {
+	if !filepath.IsLocal(name) || !isID(v.Commit) {
+		return fmt.Errorf("cannot pin commit %q as %q", v.Commit, name)
+	}
+	ref := "refs/pawl/" + name
+	if err := os.Remove(filepath.Join(r.CommonDir, ref+".lock")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("pinning %s: %w", ref, err)
+	}
+	_, err := r.git(ctx, "update-ref", "--no-deref", ref, v.Commit)
+	return err
+}
+
+// submodule returns the objects of the submodule at path, or nil if it is not
+// initialised. The first answer stands, so that a view never changes under a sandbox.
+func (r *Repo) submodule(path string) *store {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s, known := r.submodules[path]
+	if !known {
+		if dir := filepath.Join(r.Root, path); isCheckout(dir) {
+			s = &store{dir: dir}
+		}
+		r.submodules[path] = s
+	}
+	return s
+}
+
+func isCheckout(dir string) bool { return exists(filepath.Join(dir, ".git")) }
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

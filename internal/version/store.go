@@ -1,0 +1,155 @@
+package version
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+var errNoObject = errors.New("no such git object")
+
+// A store reads one repository's objects through long-lived `git cat-file`
+// processes, one for each read in progress.
+type store struct {
+	dir string
+
+	mu     sync.Mutex
+	idle   []*reader
+	closed bool
+}
+
+// each streams the objects, all of one kind, to visit in order.
+func (s *store) each(ctx context.Context, kind string, ids []string, visit func(i int, content io.Reader) error) error {
+	if len(ids) == 0 || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	for _, id := range ids {
+		if !isID(id) {
+			return fmt.Errorf("%q is not the id of a git %s", id, kind)
+		}
+	}
+	r, err := s.take()
+	if err != nil {
+		return err
+	}
+	disarm := context.AfterFunc(ctx, r.kill)
+	err = r.each(kind, ids, visit)
+	if !disarm() || err != nil {
+		r.stop()
+		return cmp.Or(ctx.Err(), err)
+	}
+	s.release(r)
+	return nil
+}
+
+// read returns one whole object.
+func (s *store) read(ctx context.Context, kind, id string) (data []byte, err error) {
+	err = s.each(ctx, kind, []string{id}, func(_ int, content io.Reader) error {
+		data, err = io.ReadAll(content)
+		return err
+	})
+	return data, err
+}
+
+func (s *store) take() (*reader, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.idle) == 0 {
+		return startReader(s.dir)
+	}
+	last := len(s.idle) - 1
+	r := s.idle[last]
+	s.idle = s.idle[:last]
+	return r, nil
+}
+
+func (s *store) release(r *reader) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		r.stop()
+	} else {
+		s.idle = append(s.idle, r)
+	}
+}
+
+func (s *store) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, r := range s.idle {
+		r.stop()
+	}
+	s.idle, s.closed = nil, true
+}
+
+// A reader is one `git cat-file --batch`. It ends when its pipes close, so it cannot outlive pawl.
+type reader struct {
+	cmd      *command
+	kill     context.CancelFunc
+	requests io.Writer
+	replies  *bufio.Reader
+}
+
+func startReader(dir string) (*reader, error) {
+	ctx, kill := context.WithCancel(context.Background())
+	cmd := newCommand(ctx, dir, "cat-file", "--batch")
+	requests, errIn := cmd.StdinPipe()
+	replies, errOut := cmd.StdoutPipe()
+	err := errors.Join(errIn, errOut)
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		kill()
+		return nil, cmd.explain(err)
+	}
+	return &reader{cmd, kill, requests, bufio.NewReaderSize(replies, 64<<10)}, nil
+}
+
+func (r *reader) stop() {
+	r.kill()
+	_ = r.cmd.Wait() // it only reads, so how it ended is of no consequence
+}
+
+func (r *reader) each(kind string, ids []string, visit func(int, io.Reader) error) error {
+	// Asking ahead saves a round trip for each object. If the write fails, so does a read.
+	go func() { _, _ = io.WriteString(r.requests, strings.Join(ids, "\n")+"\n") }()
+	for i, id := range ids {
+		size, err := r.header(kind, id)
+		if err != nil {
+			return err
+		}
+		content := &io.LimitedReader{R: r.replies, N: size}
+		if err := visit(i, content); err != nil {
+			return err
+		}
+		if _, err := r.replies.Discard(int(content.N) + len("\n")); err != nil {
+			return r.died(err)
+		}
+	}
+	return nil
+}
+
+// header reads the line "<id> <kind> <size>", or "<id> missing".
+func (r *reader) header(kind, id string) (size int64, err error) {
+	line, err := r.replies.ReadString('\n')
+	if err != nil {
+		return 0, r.died(err)
+	}
+	words := strings.Fields(line)
+	if len(words) != 3 || words[1] != kind {
+		return 0, fmt.Errorf("%w: %s %s in %s", errNoObject, kind, id, r.cmd.Dir)
+	}
+	return strconv.ParseInt(words[2], 10, 64)
+}
+
+func (r *reader) died(err error) error {
+	r.stop()
+	return r.cmd.explain(err)
+}
