@@ -83,7 +83,7 @@ func (n node) children(ctx context.Context) (tree, error) {
 		label, rest, _ := bytes.Cut(data, []byte{0})
 		digits, name, _ := strings.Cut(string(label), " ")
 		m, err := strconv.ParseUint(digits, 8, 32)
-		if err != nil || len(rest) < idSize {
+		if err != nil || len(rest) < idSize || strings.Contains(name, "/") {
 			return nil, fmt.Errorf("git tree %s is malformed", n.id)
 		}
 		t[name] = node{canonicalMode(mode(m)), hex.EncodeToString(rest[:idSize]), n.store}
