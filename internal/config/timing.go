@@ -10,9 +10,8 @@ import (
 const timingGain = 0.02
 
 var (
-	// nameWord splits snake_case, camelCase and ACRONYMCase alike, once wordStart has spaced them.
 	nameWord   = regexp.MustCompile(`[\pL\d]+`)
-	wordStart  = regexp.MustCompile(`\p{Lu}\p{Ll}{2,}|\p{Lu}\p{Ll}$|\p{Lu}{2,}$`)
+	camelHump  = regexp.MustCompile(`([\p{Ll}\d])(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2})`)
 	timingWord = regexp.MustCompile(`^((wall|cpu|run)?time|timings?|latenc(y|ies)|duration|elapsed|` +
 		`(nano|micro|milli)?sec(ond)?s|[nuµμm]?sec|nanos|micros|millis|[nuµμm]s|minutes|` +
 		`throughput|bandwidth|speed(up)?|[qrtf]ps|iops|[kmg]bps|[mgt]flops|p(50|75|9\d+))$`)
@@ -29,7 +28,7 @@ func (m Metric) IsTiming(seen bool) bool {
 }
 
 func namesTiming(name string) bool {
-	words := nameWord.FindAllString(strings.ToLower(wordStart.ReplaceAllString(name, " $0")), -1)
+	words := nameWord.FindAllString(strings.ToLower(camelHump.ReplaceAllString(name, "$1$3 $2$4")), -1)
 	return slices.ContainsFunc(words, timingWord.MatchString) || perSecond.MatchString(name)
 }
 
