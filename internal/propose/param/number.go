@@ -1,0 +1,88 @@
+package param
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var (
+	// numberLiteral matches the digits (group 1) and a type's suffix (group 2), as in 10u or 0.5f32.
+	numberLiteral = regexp.MustCompile(`^([-+]?\s*(?:0[xX][\da-fA-F_']+?|0[bBoO][\d_]+?|(?:\d[\d_']*?\.?[\d_]*?|\.\d[\d_]*?)(?:[eE][-+]?\d{1,3})?))` +
+		`(_?(?:[ui](?:\d+|size)|f32|f64)|[uUlLzZ]*|[fFdDn])$`)
+	decimalValue = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$`)
+	hexLiteral   = regexp.MustCompile(`^0[xX][\da-fA-F_']+$`)
+	digitSpacers = strings.NewReplacer("_", "", "'", "", " ", "")
+)
+
+// parseNumber reads a decimal exactly, so that 64-bit integers keep every digit.
+func parseNumber(text string) (*big.Rat, bool) {
+	if !decimalValue.MatchString(text) {
+		return nil, false
+	}
+	return new(big.Rat).SetString(text)
+}
+
+func isNumber(text string) bool {
+	return decimalValue.MatchString(text) || hexLiteral.MatchString(text)
+}
+
+// spellNumber keeps old's suffix, and keeps a float a float and hex hex.
+func spellNumber(old, value string) (string, error) {
+	digits, suffix := old, ""
+	if !hexLiteral.MatchString(old) { // whose last digits may look like a suffix
+		m := numberLiteral.FindStringSubmatch(old)
+		if m == nil {
+			return "", fmt.Errorf("%s is not a plain number", old)
+		}
+		digits, suffix = m[1], m[2]
+	}
+	n, ok := parseNumber(value)
+	if !ok {
+		return "", fmt.Errorf("%s is a number", old)
+	}
+	isHex := hexLiteral.MatchString(digits)
+	isFloat := !isHex && strings.ContainsAny(digits+strings.TrimSuffix(suffix, "size"), ".eEfFdD")
+	switch {
+	case equalsLiteral(n, digitSpacers.Replace(digits)):
+		return old, nil
+	case isFloat || !n.IsInt() && suffix == "":
+		return spellFloat(n, suffix)
+	case !n.IsInt():
+		return "", fmt.Errorf("%s is an integer", old)
+	case isHex && n.Sign() >= 0:
+		return digits[:2] + n.Num().Text(16) + suffix, nil
+	}
+	return n.Num().String() + suffix, nil
+}
+
+func equalsLiteral(n *big.Rat, digits string) bool {
+	if integer, ok := new(big.Int).SetString(digits, 0); ok {
+		return n.IsInt() && n.Num().Cmp(integer) == 0
+	}
+	literal, ok := parseNumber(digits)
+	return ok && n.Cmp(literal) == 0
+}
+
+// spellFloat always writes a point: YAML 1.1 reads 1e-05 as a string.
+func spellFloat(n *big.Rat, suffix string) (string, error) {
+	f, _ := n.Float64()
+	if math.IsInf(f, 0) {
+		return "", strconv.ErrRange
+	}
+	format := byte('f')
+	if size := math.Abs(f); size != 0 && size < 1e-4 || size >= 1e15 {
+		format = 'e'
+	}
+	mantissa, exponent, scientific := strings.Cut(strconv.FormatFloat(f, format, -1, 64), "e")
+	if !strings.Contains(mantissa, ".") {
+		mantissa += ".0"
+	}
+	if scientific {
+		mantissa += "e" + exponent
+	}
+	return mantissa + suffix, nil
+}
