@@ -3,16 +3,28 @@
 // A command sees its view of a tree at the repository's own path, the
 // toolchains, and what the user granted. What it writes is thrown away, unless
 // the step saves it as a layer for later steps to stand on.
+//
+// A step's files are a stack of layers: granted files, the base view, the
+// shared caches, the view's difference from the base, and saved layers.
+// [OpenNative] mounts the stack as an overlay; [OpenLimited] copies it into a
+// reused work tree. Either way the command runs under a supervisor, which is
+// this executable started again (see [Init]).
 package sandbox
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"time"
 
 	"pawl/internal/config"
 	"pawl/internal/trial"
 )
+
+// ErrUnavailable says that this machine cannot give the sandbox asked for.
+var ErrUnavailable = errors.New("no sandbox is available")
 
 // A Sandbox runs batches. It is safe for concurrent use.
 type Sandbox interface {
@@ -77,9 +89,18 @@ type Step struct {
 // Limits bound a step's whole process tree. Zero takes the sandbox's default.
 type Limits struct {
 	Time      time.Duration `json:"time"`
-	Memory    int64         `json:"memory"` // bytes
-	Processes int           `json:"processes,omitempty"`
-	Output    int64         `json:"output,omitempty"` // bytes of stdout and stderr together
+	Memory    int64         `json:"memory"`              // bytes
+	Processes int           `json:"processes,omitempty"` // threads count too
+	Output    int64         `json:"output,omitempty"`    // bytes of stdout and stderr together
+}
+
+func (l Limits) orDefaults() Limits {
+	return Limits{
+		Time:      cmp.Or(l.Time, 10*time.Minute),
+		Memory:    cmp.Or(l.Memory, 4<<30),
+		Processes: cmp.Or(l.Processes, 4096),
+		Output:    cmp.Or(l.Output, 64<<20),
+	}
 }
 
 // An End is how a step ended.
@@ -116,6 +137,24 @@ type Result struct {
 
 // OK reports whether the command exited with status 0.
 func (r Result) OK() bool { return r.End == Exited && r.Code == 0 }
+
+// Summary says how the command ended, in words that follow its name.
+func (r Result) Summary() string {
+	switch r.End {
+	case Signalled:
+		return "was killed by " + r.Signal
+	case TimedOut:
+		return "timed out"
+	case OutOfMemory:
+		return "ran out of memory"
+	case TooManyProcesses:
+		return "started too many processes"
+	case TooMuchOutput:
+		return "wrote too much output"
+	default:
+		return fmt.Sprintf("exited with status %d", r.Code)
+	}
+}
 
 // A Description is recorded with each campaign.
 type Description struct {

@@ -1,0 +1,143 @@
+package sandbox
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+)
+
+// An origin is where a file of a stack comes from.
+type origin struct {
+	source string
+	info   fs.FileInfo // nil for a link to source
+}
+
+func (o origin) isFolder() bool { return o.info != nil && o.info.IsDir() }
+
+// sameAs reports whether a copy of o would do as a copy of other.
+func (o origin) sameAs(other origin) bool {
+	if o.isFolder() || other.isFolder() {
+		return o.isFolder() == other.isFolder()
+	}
+	return o.source == other.source && (o.info == nil || other.info != nil && unchanged(o.info, other.info))
+}
+
+func unchanged(a, b fs.FileInfo) bool {
+	return os.SameFile(a, b) && a.Mode() == b.Mode() && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+}
+
+// A listing gives the origin of each path that a stack of layers shows.
+type listing map[string]origin
+
+// add lays l over the listing.
+func (all listing) add(l *layer) error {
+	all.remove(l.removed...)
+	return walk(l.dir, func(p string, info fs.FileInfo) error {
+		if !within(p, treeHalf) && !within(p, homeHalf) || !info.IsDir() && modeOf(info) == "" {
+			return prune(info)
+		}
+		all.put(p, origin{path.Join(l.dir, p), info})
+		return nil
+	})
+}
+
+func (all listing) put(p string, o origin) {
+	if all[p].isFolder() && !o.isFolder() {
+		all.remove(p)
+	}
+	all[p] = o
+}
+
+func (all listing) remove(paths ...string) {
+	if len(paths) == 0 {
+		return
+	}
+	gone := index(slices.Sorted(slices.Values(paths)))
+	maps.DeleteFunc(all, func(p string, _ origin) bool {
+		for p != "." && !gone.has(p) {
+			p = path.Dir(p)
+		}
+		return p != "."
+	})
+}
+
+// A workTree is a plain folder, laid out as a layer, that is brought into line
+// with one stack after another by writing only what differs.
+type workTree struct {
+	layer
+	placed map[string]placedFile
+}
+
+type placedFile struct {
+	origin
+	copied fs.FileInfo // the copy, as it was left
+}
+
+func (w *workTree) match(want listing) error {
+	for _, p := range slices.Sorted(maps.Keys(w.placed)) {
+		if o, ok := want[p]; ok && w.placed[p].sameAs(o) {
+			continue
+		}
+		if err := removeAll(path.Join(w.dir, p)); err != nil {
+			return err
+		}
+		delete(w.placed, p)
+	}
+	for _, p := range slices.Sorted(maps.Keys(want)) {
+		if _, ok := w.placed[p]; !ok {
+			if err := w.place(p, want[p]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *workTree) place(p string, o origin) (err error) {
+	target := path.Join(w.dir, p)
+	switch {
+	case o.info == nil:
+		err = os.Symlink(o.source, target)
+	case o.isFolder():
+		err = makeFolders(target)
+	default:
+		err = copyFile(o.source, target, o.info, o.info.ModTime())
+	}
+	if err != nil {
+		return err
+	}
+	copied, err := os.Lstat(target)
+	w.placed[p] = placedFile{o, copied}
+	return err
+}
+
+// takeWrites moves all that a command changed out of the work tree, into writes.
+func (w *workTree) takeWrites(writes *layer) error {
+	intact := map[string]placedFile{}
+	err := walk(w.dir, func(p string, info fs.FileInfo) error {
+		was, ok := w.placed[p]
+		if ok && (was.isFolder() && info.IsDir() || unchanged(was.copied, info)) {
+			intact[p] = was
+			return nil
+		}
+		var err error
+		if path.Dir(p) == "." { // beside the halves, or in place of one
+			err = removeAll(path.Join(w.dir, p))
+		} else {
+			err = move(path.Join(w.dir, p), path.Join(writes.dir, p))
+		}
+		if err != nil {
+			return err
+		}
+		return prune(info)
+	})
+	for p := range w.placed {
+		if _, ok := intact[p]; !ok {
+			writes.removed = append(writes.removed, p)
+		}
+	}
+	w.placed = intact
+	return err
+}
