@@ -4,7 +4,6 @@ package propose
 
 import (
 	"context"
-	"errors"
 
 	"pawl/internal/trial"
 )
@@ -35,7 +34,7 @@ type Edit struct {
 }
 
 // ErrExhausted says that a proposer has nothing left to try.
-var ErrExhausted = errors.New("nothing left to propose")
+var ErrExhausted = trial.ErrExhausted
 
 // A Failure costs one attempt, and the campaign goes on.
 type Failure string

@@ -1,0 +1,159 @@
+// Package campaign is the loop. It stands between an improver, which sees only
+// a trial.Lab, and the judge, and it records all that passes between them.
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"pawl/internal/budget"
+	"pawl/internal/improver"
+	"pawl/internal/journal"
+	"pawl/internal/judge"
+	"pawl/internal/record"
+	"pawl/internal/trial"
+	"pawl/internal/workspace"
+)
+
+// An Observer follows a campaign.
+type Observer interface {
+	workspace.Observer
+	// Calibrated is called once a sitting, before any candidate is tried.
+	Calibrated(*record.Campaign)
+	// Attempt is called once the attempt is safe in the ledger.
+	Attempt(record.Attempt)
+}
+
+// Options are the settings of one `pawl run`. Their zero values leave a choice
+// to the configuration, or to the campaign that is resumed.
+type Options struct {
+	BaselineRef string
+	Jobs        int
+	Seed        *uint64
+	Patience    *int
+	Values      []string // of the one parameter, to try in order
+	New         bool     // leave an unfinished campaign as it is
+	Journal     string
+	Stdout      io.Writer // for a journal at "-"
+	Unsafe      bool      // no sandbox
+	Improver    trial.Improver
+}
+
+// A UsageError says that no campaign can be run as asked.
+type UsageError struct{ error }
+
+func (e UsageError) Unwrap() error { return e.error }
+
+func usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
+
+// Run resumes the project's unfinished campaign, or starts one, and works until
+// it ends or is paused. It returns the campaign as recorded, even with an error,
+// once there is one.
+func Run(ctx context.Context, p *workspace.Project, opts Options, observer Observer) (c *record.Campaign, err error) {
+	cfg, err := p.Config()
+	if err != nil {
+		return nil, err
+	}
+	w, err := p.Hold(ctx, "run", observer)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, w.Release()) }()
+	if c, err = choose(ctx, w, cfg, opts); err != nil {
+		return nil, err
+	}
+	return sit(ctx, w, c, opts, observer)
+}
+
+// Finish ends the search of a campaign that is not running, and closes it as Run would.
+func Finish(ctx context.Context, p *workspace.Project, name string, opts Options, observer Observer) (c *record.Campaign, err error) {
+	w, err := p.Hold(ctx, "stop", observer)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, w.Release()) }()
+	if c, err = record.Find(ctx, w.Ledger, p, name); err != nil || c.End != nil {
+		return c, err
+	}
+	if err := w.Ask(workspace.Stop); err != nil {
+		return nil, err
+	}
+	return sit(ctx, w, c, opts, observer)
+}
+
+// sit is one process's spell of work on c.
+func sit(ctx context.Context, w *workspace.Workspace, c *record.Campaign, opts Options, observer Observer) (_ *record.Campaign, err error) {
+	meter := budget.New(nil, budget.Amount{Runs: c.Config.Budget.Runs, Time: c.Config.Budget.Time}, c.Spent)
+	if err := w.OpenSandbox(ctx, c.Config, c.Baseline, c.Isolation(opts.Unsafe)); err != nil {
+		return nil, err
+	}
+	sitting := record.Sitting{Sandbox: w.Sandbox.Describe(), Journal: opts.Journal}
+	if n := len(c.Sittings); n > 0 && c.Sittings[n-1].Journal != journal.Stdout {
+		sitting.Journal = cmp.Or(opts.Journal, c.Sittings[n-1].Journal)
+	}
+	rows, err := journal.Open(sitting.Journal, c.ID, opts.Stdout)
+	if err != nil {
+		return nil, UsageError{err}
+	}
+	defer func() { err = errors.Join(err, rows.Close()) }()
+
+	l := &lab{w: w, Campaign: c, observer: observer, journal: rows, meter: meter}
+	l.rig = w.Rig(c.ID, c.Config, c.Baseline, meter, l.gate)
+	l.judge = judge.New(l.rig, c.Seed, w.Activity)
+	if err := l.open(ctx, sitting); err != nil {
+		return nil, err
+	}
+	if opts.Improver == nil {
+		opts.Improver = improver.Climb
+	}
+	err = l.run(ctx, opts.Improver)
+	if stop := interruption(ctx, err); stop != "" {
+		err = l.record(ctx, record.KindPause, record.End{Stopped: stop, Spent: meter.Spent()})
+	}
+	c, loadErr := record.Load(context.WithoutCancel(ctx), w.Ledger, c.ID)
+	return c, errors.Join(workspace.Explain(err), loadErr)
+}
+
+func interruption(ctx context.Context, err error) record.Stop {
+	switch {
+	case errors.Is(err, errPaused):
+		return record.Paused
+	case err != nil && ctx.Err() != nil:
+		return record.Interrupted
+	}
+	return ""
+}
+
+// gate lets the run in hand finish before a pause.
+func (l *lab) gate() error {
+	if l.w.Asked() == workspace.Pause {
+		return errPaused
+	}
+	return nil
+}
+
+// untilStopped returns a context that `pawl stop` ends at once.
+func untilStopped(ctx context.Context, w *workspace.Workspace) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	obey := func() {
+		if w.Asked() == workspace.Stop {
+			cancel(errStopped)
+		}
+	}
+	obey()
+	go func() {
+		for tick := time.Tick(200 * time.Millisecond); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-tick:
+				obey()
+			}
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}

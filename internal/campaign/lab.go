@@ -1,0 +1,132 @@
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"pawl/internal/budget"
+	"pawl/internal/journal"
+	"pawl/internal/judge"
+	"pawl/internal/judge/rig"
+	"pawl/internal/ledger"
+	"pawl/internal/record"
+	"pawl/internal/trial"
+	"pawl/internal/workspace"
+)
+
+// A lab is a campaign at work. It implements trial.Lab.
+type lab struct {
+	*record.Campaign // as it was when the sitting began
+	w                *workspace.Workspace
+	observer         Observer
+	journal          *journal.Journal
+	meter            *budget.Meter
+	rig              *rig.Rig
+	judge            *judge.Judge
+	proposers        []*proposer
+
+	replay []ledger.Record // recorded calls that the improver has yet to make again
+	broken error           // a call that failed unrecorded; no later one may be, or a replay would go astray
+
+	// All below follows from the results of calls.
+	history  trial.History
+	pending  []trial.Candidate // proposed, not submitted
+	proposed int
+	samples  int
+	forks    int
+	stalled  int
+	unproved bool             // the current version has been through no proof
+	failures []record.Attempt // the latest in a row that a faulty machine could explain
+}
+
+func (l *lab) Setting() trial.Setting {
+	s := trial.Setting{Jobs: l.Jobs, Scarce: l.Calibration.Outlook.Scarce}
+	for _, p := range l.proposers {
+		s.Proposers = append(s.Proposers, p.name)
+	}
+	for _, m := range l.Config.Metrics {
+		s.Aims = append(s.Aims, trial.Aim{Metric: m.Name, Sign: judge.Sign(m.Goal), Tolerance: m.Tolerance})
+	}
+	return s
+}
+
+func (l *lab) History() trial.History {
+	h := l.history
+	h.Attempts = slices.Clip(h.Attempts)
+	return h
+}
+
+func (l *lab) escalated() bool {
+	return l.Config.Budget.Patience > 0 && l.stalled >= l.Config.Budget.Patience
+}
+
+// mayGoOn refuses new work on a candidate once a limit is reached.
+func (l *lab) mayGoOn(ctx context.Context) error {
+	if err := cmp.Or(context.Cause(ctx), l.gate()); err != nil {
+		return err
+	}
+	if l.escalated() {
+		return errPatience
+	}
+	return l.judge.Affords()
+}
+
+// origin is the latest attempt on v. For the baseline it is attempt 0.
+func (l *lab) origin(v trial.Version) (trial.Attempt, error) {
+	for _, a := range slices.Backward(l.history.Attempts) {
+		if a.Version == v && a.Failure == "" {
+			return a, nil
+		}
+	}
+	if v == l.Baseline {
+		return trial.Attempt{Candidate: trial.Candidate{Version: v}}, nil
+	}
+	return trial.Attempt{}, fmt.Errorf("version %s has not been submitted to this campaign", v.Short())
+}
+
+func (l *lab) Install(ctx context.Context, number int) (bool, error) {
+	if number < 1 || number > len(l.Attempts) {
+		return false, fmt.Errorf("there is no attempt %d to install", number)
+	}
+	a := l.Attempts[number-1]
+	install, _, err := call(ctx, l, record.KindInstall, func(i record.Install) bool { return i.Attempt == number }, func() (record.Install, error) {
+		if a.Verdict == trial.Invalid || a.Verdict == trial.Failed {
+			return record.Install{Attempt: number, Refused: a.Reason}, nil
+		}
+		err := l.judge.Vet(ctx, a.Attempt)
+		if fault := rig.AsFault(err); fault != nil {
+			return record.Install{Attempt: number, Refused: fault.Reason}, nil
+		}
+		return record.Install{Attempt: number}, err
+	})
+	if err != nil || install.Refused != "" {
+		return false, err
+	}
+	if a.Version.Tree != l.history.Current.Version.Tree && l.Calibration.Outlook.Scarce {
+		l.stalled = 0 // with no keeps until the end, this is what progress looks like
+	}
+	l.history.Current, l.unproved = trial.Standing{Version: a.Version, Values: a.Metrics}, a.Proof == nil
+	l.Attempts[number-1].Installed = true
+	return true, nil
+}
+
+func (l *lab) Sample(ctx context.Context, v trial.Version, c trial.Case) (trial.Sample, error) {
+	if _, err := l.origin(v); err != nil {
+		return trial.Sample{}, err
+	}
+	sample, _, err := call(ctx, l, record.KindSample, func(s trial.Sample) bool { return s.Tree == v.Tree && s.Case == c }, func() (trial.Sample, error) {
+		sample, err := l.judge.Sample(ctx, l.samples, v, c)
+		if rig.AsFault(err) != nil {
+			return trial.Sample{Tree: v.Tree, Case: c}, nil
+		}
+		return sample, err
+	})
+	l.samples++
+	return sample, err
+}
+
+func (l *lab) pin(ctx context.Context, name string, v trial.Version) error {
+	return l.w.Repo.Pin(context.WithoutCancel(ctx), l.ID+"/"+name, v)
+}

@@ -1,0 +1,94 @@
+package campaign
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"pawl/internal/budget"
+	"pawl/internal/record"
+)
+
+var (
+	errPaused     = errors.New("paused")
+	errStopped    = errors.New("stopped")
+	errPatience   = errors.New("patience ran out")
+	errCandidates = errors.New("the candidate budget is spent")
+)
+
+// limits are the errors that end a search in good order.
+var limits = map[record.Stop]error{
+	record.Candidates: errCandidates,
+	record.Runs:       budget.ErrRuns,
+	record.Time:       budget.ErrTime,
+	record.Patience:   errPatience,
+	record.Stopped:    errStopped,
+}
+
+// limitIn names the limit that err reports, if it reports one.
+func limitIn(err error) record.Stop {
+	for stop, limit := range limits {
+		if errors.Is(err, limit) {
+			return stop
+		}
+	}
+	return ""
+}
+
+// call answers from the record while there is one, and after that does the work
+// and records its result, or the limit that it ran into. Either way the caller
+// applies the result to the campaign's state, so a replay rebuilds exactly what
+// was lost. same tells whether a recorded result answers this very call.
+func call[T any](ctx context.Context, l *lab, kind string, same func(T) bool, work func() (T, error)) (result T, live bool, err error) {
+	if l.broken != nil {
+		return result, false, l.broken
+	}
+	if live = len(l.replay) == 0; live {
+		result, err = perform(ctx, l, kind, work)
+	} else {
+		result, err = recall(l, kind, same)
+	}
+	if limitIn(err) == "" {
+		l.broken = err
+	}
+	return result, live, err
+}
+
+func always[T any](T) bool { return true }
+
+func perform[T any](ctx context.Context, l *lab, kind string, work func() (T, error)) (T, error) {
+	result, err := work()
+	if err == nil {
+		return result, l.record(ctx, kind, result)
+	}
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	if stop := limitIn(err); stop != "" {
+		if err := l.record(ctx, record.KindLimit, record.End{Stopped: stop, Spent: l.meter.Spent()}); err != nil {
+			return result, err
+		}
+	}
+	return result, err
+}
+
+func recall[T any](l *lab, kind string, same func(T) bool) (result T, err error) {
+	next := l.replay[0]
+	l.replay = l.replay[1:]
+	switch next.Kind {
+	case record.KindLimit:
+		if end, err := record.Decode[record.End](next); err == nil && limits[end.Stopped] != nil {
+			return result, limits[end.Stopped]
+		}
+	case kind:
+		if result, err = record.Decode[T](next); err != nil || same(result) {
+			return result, err
+		}
+	}
+	return result, fmt.Errorf("campaign %s cannot be resumed: its improver now asks for another %s than record %d holds; "+
+		"`pawl run --new` starts afresh", l.ID, kind, next.Seq)
+}
+
+func (l *lab) record(ctx context.Context, kind string, data any) error {
+	return l.w.Record(ctx, l.ID, kind, data)
+}

@@ -1,0 +1,168 @@
+package campaign
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"pawl/internal/budget"
+	"pawl/internal/judge/rig"
+	"pawl/internal/record"
+	"pawl/internal/trial"
+	"pawl/internal/workspace"
+)
+
+// open records the start of a sitting, and loads the calls to replay.
+func (l *lab) open(ctx context.Context, sitting record.Sitting) error {
+	if l.Started.IsZero() {
+		if err := l.pin(ctx, "baseline", l.Baseline); err != nil {
+			return err
+		}
+		if err := l.record(ctx, record.KindStart, l.Start); err != nil {
+			return err
+		}
+	}
+	for call, err := range l.w.Ledger.Records(ctx, l.ID, record.Calls...) {
+		if err != nil {
+			return err
+		}
+		l.replay = append(l.replay, call)
+	}
+	l.Attempts = nil // they come again as they are replayed
+	return l.record(ctx, record.KindSitting, sitting)
+}
+
+// run takes the campaign from wherever it stands to its end.
+func (l *lab) run(ctx context.Context, improve trial.Improver) error {
+	stoppable, cancel := untilStopped(ctx, l.w)
+	defer cancel()
+	if err := l.calibrate(stoppable); err != nil {
+		return l.giveUp(ctx, err)
+	}
+	stop, err := l.search(stoppable, improve)
+	if err != nil {
+		return err
+	}
+	searched, _, err := call(ctx, l, record.KindSearched, always, func() (record.End, error) {
+		return record.End{Stopped: stop, Spent: l.meter.Spent()}, nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := l.conclude(ctx); err != nil {
+		return err
+	}
+	return l.record(ctx, record.KindEnd, record.End{Stopped: searched.Stopped, Spent: l.meter.Spent()})
+}
+
+var (
+	errNotStarted = errors.New("the campaign cannot start")
+	errTooSmall   = fmt.Errorf("%w: the budget is too small to try a single candidate", errNotStarted)
+)
+
+func (l *lab) calibrate(ctx context.Context) error {
+	if l.Calibration == nil {
+		ctx, cancel := l.meter.Deadline(ctx)
+		defer cancel()
+		calibration, err := l.judge.Calibrate(ctx, l.candidateLimit())
+		if errors.Is(err, budget.ErrSpent) {
+			return usagef("%w: %v on the baseline alone; raise it under [budget]", errTooSmall, err)
+		}
+		if err != nil {
+			return err
+		}
+		if err := l.record(ctx, record.KindCalibration, calibration); err != nil {
+			return err
+		}
+		l.Calibration = &calibration
+	}
+	if l.Calibration.Outlook.Candidates == 0 {
+		reserve := l.Calibration.Outlook.Reserve
+		return usagef("%w: beyond the baseline, a proof takes %d runs and about %s; raise it under [budget]",
+			errTooSmall, reserve.Runs, reserve.Time.Round(time.Millisecond))
+	}
+	l.judge.Restore(*l.Calibration)
+	l.history = trial.History{Baseline: l.judge.Champion(), Current: l.judge.Champion(), Champion: l.judge.Champion()}
+	l.observer.Calibrated(l.Campaign)
+	return l.recruit()
+}
+
+// giveUp ends a campaign that cannot start, so that the next run does not resume it.
+func (l *lab) giveUp(ctx context.Context, err error) error {
+	end := record.End{Stopped: record.NotStarted, Spent: l.meter.Spent()}
+	switch {
+	case errors.Is(err, errStopped):
+		end.Stopped, err = record.Stopped, nil
+	case rig.AsFault(err) != nil:
+		err = fmt.Errorf("%w: the baseline does not work: %s", errNotStarted, workspace.Explain(err))
+	case !errors.Is(err, errTooSmall):
+		return err
+	}
+	return errors.Join(err, l.record(ctx, record.KindEnd, end))
+}
+
+// search runs the improver on all the budget but what the closing needs.
+func (l *lab) search(ctx context.Context, improve trial.Improver) (record.Stop, error) {
+	l.meter.Hold(l.Calibration.Outlook.Reserve)
+	defer l.meter.Hold(budget.Amount{})
+	ctx, cancel := l.meter.Deadline(ctx)
+	defer cancel()
+	err := improve(ctx, l)
+	switch stop := limitIn(err); {
+	case l.broken != nil:
+		return "", l.broken
+	case l.escalated():
+		return record.Patience, nil
+	case stop != "":
+		return stop, nil
+	case errors.Is(err, trial.ErrExhausted):
+		err = nil
+	}
+	return record.Exhausted, err
+}
+
+// conclude proves what the search left unproved, measures the whole gain
+// afresh, and only then looks at the audit.
+func (l *lab) conclude(ctx context.Context) error {
+	if current := l.history.Current.Version; l.unproved && current.Tree != l.history.Champion.Version.Tree {
+		if _, err := l.Nominate(ctx, current); err != nil && !errors.Is(err, budget.ErrSpent) {
+			return err
+		}
+	}
+	if l.history.Champion.Version == l.Baseline || l.Parent != "" {
+		return nil
+	}
+	// With scarce runs, the one proof was that comparison.
+	if l.Closing == nil && !l.Calibration.Outlook.Scarce {
+		report, err := l.judge.Close(ctx)
+		switch {
+		case errors.Is(err, budget.ErrSpent) || rig.AsFault(err) != nil:
+			l.w.Note(fmt.Sprintf("There is no closing comparison, as %v. Each keep stands on its own proof.", err))
+		case err != nil:
+			return err
+		default:
+			if err := l.record(ctx, record.KindClosing, report); err != nil {
+				return err
+			}
+		}
+	}
+	if l.Config.Judge.Audit == "" || l.Audit != nil {
+		return nil
+	}
+	return l.audit(ctx)
+}
+
+func (l *lab) audit(ctx context.Context) error {
+	if err := l.record(ctx, record.KindLook, l.history.Champion.Version); err != nil {
+		return err
+	}
+	report, err := l.judge.Audit(ctx)
+	switch {
+	case rig.AsFault(err) != nil:
+		return l.record(ctx, record.KindAudit, record.Audit{Failure: workspace.Explain(err).Error()})
+	case err != nil:
+		return err
+	}
+	return l.record(ctx, record.KindAudit, record.Audit{Report: &report})
+}

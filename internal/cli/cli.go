@@ -1,0 +1,149 @@
+// Package cli is pawl's command line. Reports go to stdout and progress to stderr.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"charm.land/fang/v2"
+	"github.com/spf13/cobra"
+
+	"pawl/internal/campaign"
+	"pawl/internal/cli/view"
+	"pawl/internal/config"
+	"pawl/internal/land"
+	"pawl/internal/propose/rewrite"
+)
+
+// The exit codes.
+const (
+	exitDone        = 0
+	exitError       = 1
+	exitUsage       = 2
+	exitNeedsPerson = 3
+)
+
+// errNeedsPerson follows a report that has already said why.
+var errNeedsPerson = errors.New("needs a person")
+
+// A usageError is the fault of the command line.
+type usageError struct{ error }
+
+// An app is one invocation.
+type app struct {
+	stdin    io.Reader
+	stdout   io.Writer
+	progress *view.Progress
+	started  bool // the command line was accepted
+
+	repo     string
+	campaign string
+	json     bool
+	unsafe   bool
+}
+
+// Main runs a command line and returns its exit code.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal kills
+	a := &app{stdin: stdin, stdout: stdout, progress: view.NewProgress(stderr)}
+	defer a.progress.Done()
+
+	root := a.root()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := fang.Execute(ctx, root, fang.WithoutManpage(), fang.WithErrorHandler(func(io.Writer, fang.Styles, error) {}))
+	if err != nil && !errors.Is(err, errNeedsPerson) {
+		if !a.started {
+			err = usageError{fmt.Errorf("%w\nSee `pawl --help`", err)}
+		}
+		a.progress.Error(err)
+	}
+	return exitCode(err)
+}
+
+func exitCode(err error) int {
+	switch {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, errNeedsPerson), errors.Is(err, land.ErrRefused):
+		return exitNeedsPerson
+	case errors.As(err, new(usageError)), errors.As(err, new(campaign.UsageError)), errors.As(err, new(*config.Error)):
+		return exitUsage
+	}
+	return exitError
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "pawl",
+		Short: "Improve a program unattended, and keep only what is proved better",
+		Long: "pawl proposes changes, measures them in a sandbox, keeps only proved gains, and leaves evidence that anyone can check.\n\n" +
+			"Exit codes: 0 done, 1 error, 2 bad usage or configuration, 3 needs a person.",
+		Example:          "pawl demo\npawl init && pawl run && pawl land",
+		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+	}
+	root.PersistentFlags().StringVar(&a.repo, "repo", ".", "the project's folder")
+	cobra.EnableCommandSorting = false
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Set up", []*cobra.Command{a.initCommand(), a.doctorCommand(), a.demoCommand()}},
+		{"Run", []*cobra.Command{a.runCommand(), a.statusCommand(), a.pauseCommand(), a.stopCommand()}},
+		{"Review", []*cobra.Command{a.logCommand(), a.showCommand(), a.landCommand(), a.exportCommand(), a.verifyCommand()}},
+		{"Judge your own commits", []*cobra.Command{a.compareCommand(), a.trackCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, command := range group.commands {
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
+	}
+	root.AddCommand(&cobra.Command{
+		Use: rewrite.Subcommand, Hidden: true, DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return rewrite.Main(cmd.Context(), args, a.stdout, cmd.ErrOrStderr())
+		},
+	})
+	return root
+}
+
+func (a *app) jsonFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.json, "json", false, "print JSON")
+}
+
+func (a *app) campaignFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.campaign, "campaign", "", "a campaign's ID, or its start or end (default: the latest)")
+}
+
+func (a *app) unsafeFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.unsafe, "unsafe-no-sandbox", false, "run commands with no sandbox")
+}
+
+// report prints data as one line of JSON if that was asked for, and otherwise text.
+func (a *app) report(data any, text string) error {
+	a.progress.Done()
+	if a.json {
+		encoder := json.NewEncoder(a.stdout)
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(data)
+	}
+	return view.Print(a.stdout, text)
+}
+
+// alertIf turns a report that was printed well into exit code 3, if it is alarming.
+func alertIf(alarming bool, err error) error {
+	if err == nil && alarming {
+		return errNeedsPerson
+	}
+	return err
+}

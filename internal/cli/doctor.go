@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pawl/internal/campaign"
+	"pawl/internal/cli/view"
+	"pawl/internal/config"
+	"pawl/internal/record"
+	"pawl/internal/workspace"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "doctor",
+		Short:   "Check the configuration, the sandbox and the baseline",
+		Example: "pawl doctor",
+		Args:    cobra.NoArgs,
+		RunE: a.holding(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
+			var findings []view.Finding
+			err := a.examine(ctx, w, func(topic, detail string) { findings = append(findings, view.Finding{Topic: topic, Detail: detail}) })
+			report := map[string]any{"ok": err == nil, "findings": findings}
+			if err != nil {
+				report["problem"] = err.Error()
+			}
+			return cmp.Or(a.report(report, view.Findings(findings)), err)
+		}),
+	}
+	a.unsafeFlag(cmd)
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+// examine goes the way that a run would, up to its first candidate or its first problem.
+func (a *app) examine(ctx context.Context, w *workspace.Workspace, found func(topic, detail string)) error {
+	head, err := w.Repo.Resolve(ctx, "HEAD")
+	if err != nil {
+		return usageError{err}
+	}
+	found("repository", fmt.Sprintf("%s at %s", w.Dir, head.Short()))
+	key, err := workspace.Key()
+	if err != nil {
+		return err
+	}
+	found("signing key", key.Public())
+	cfg, configErr := w.Config()
+	if configErr != nil {
+		cfg = &config.Config{} // the sandbox is worth checking even so
+	}
+	errand, err := w.Errand(ctx, "doctor", cfg, head, record.Start{Config: cfg}.Isolation(a.unsafe))
+	if err != nil {
+		return err
+	}
+	found("sandbox", errand.Sandbox.Kind+": "+strings.Join(errand.Sandbox.Mechanisms, ", "))
+	if configErr != nil {
+		return configErr
+	}
+	if err := w.CheckGlobs(ctx, cfg, head); err != nil {
+		return usageError{err}
+	}
+	if _, err := w.NameMissed(ctx, cfg); err != nil {
+		return err
+	}
+	found("configuration", w.ConfigPath())
+	if err := campaign.CheckSources(cfg); err != nil {
+		w.Note(err.Error())
+	}
+	calibration, err := errand.Judge.Calibrate(ctx, cfg.Budget.Candidates)
+	if err != nil {
+		return workspace.Explain(err)
+	}
+	found("baseline", view.Baseline(cfg, calibration))
+	found("budget", view.Outlook(calibration.Outlook))
+	return nil
+}

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"pawl/internal/cli/view"
+	"pawl/internal/judge"
+	"pawl/internal/record"
+	"pawl/internal/trial"
+)
+
+// A logLine is the JSON of one attempt.
+type logLine struct {
+	Attempt   int              `json:"attempt"`
+	Verdict   trial.Verdict    `json:"verdict"`
+	Reason    string           `json:"reason"`
+	Installed bool             `json:"installed"`
+	Version   string           `json:"version"`
+	Parent    string           `json:"parent"`
+	Improver  string           `json:"improver"`
+	Metrics   trial.Values     `json:"metrics"`
+	Runs      int              `json:"runs"`
+	Title     string           `json:"title"`
+	Proposer  string           `json:"proposer"`
+	SHA256    string           `json:"sha256"`
+	RetryOf   int              `json:"retry_of,omitempty"`
+	Nominated bool             `json:"nominated,omitempty"`
+	Scorecard *trial.Scorecard `json:"scorecard,omitempty"`
+}
+
+func lineOf(c *record.Campaign, a record.Attempt) logLine {
+	return logLine{
+		Attempt: a.Number, Verdict: a.Verdict, Reason: a.Reason, Installed: a.Installed, Version: a.Version.Commit,
+		Parent: a.Parent.Commit, Improver: c.Improver, Metrics: a.Metrics, Runs: a.Runs, Title: a.Title, Proposer: a.Proposer,
+		SHA256: a.Version.SHA256, RetryOf: a.RetryOf, Nominated: a.Nominated, Scorecard: a.Scorecard,
+	}
+}
+
+func (a *app) logCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "log",
+		Short:   "List a campaign's attempts",
+		Example: "pawl log\npawl log --json",
+		Args:    cobra.NoArgs,
+		RunE: a.onCampaign(func(_ context.Context, s subject, _ []string) error {
+			for _, attempt := range s.Attempts {
+				if err := a.report(lineOf(s.Campaign, attempt), view.AttemptLine(s.Campaign, attempt)); err != nil {
+					return err
+				}
+			}
+			return nil
+		}),
+	}
+	a.campaignFlag(cmd)
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func (a *app) showCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "show [ATTEMPT]",
+		Short:   "Show an attempt's diff and evidence, or else all that was kept",
+		Example: "pawl show\npawl show 3",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: a.onCampaign(func(ctx context.Context, s subject, args []string) error {
+			if len(args) == 0 {
+				return a.showChampion(ctx, s)
+			}
+			number, err := strconv.Atoi(args[0])
+			if err != nil || number < 1 || number > len(s.Attempts) {
+				return usageError{fmt.Errorf("there is no attempt %q: campaign %s has made %d; see `pawl log`", args[0], s.ID, len(s.Attempts))}
+			}
+			return a.showAttempt(ctx, s, s.Attempts[number-1])
+		}),
+	}
+	a.campaignFlag(cmd)
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func (a *app) showChampion(ctx context.Context, s subject) error {
+	diff, err := s.project.Repo.Patch(ctx, s.Baseline, s.Champion().Version)
+	if err != nil {
+		return err
+	}
+	return a.report(struct {
+		outcome
+		Diff string `json:"diff"`
+	}{outcomeOf(s.Campaign), diff}, view.Champion(s.Campaign)+view.Diff(diff))
+}
+
+func (a *app) showAttempt(ctx context.Context, s subject, attempt record.Attempt) error {
+	from := attempt.Parent
+	if attempt.Proof != nil {
+		from = attempt.Proof.Against // the diff that the evidence is about
+	}
+	diff, err := s.project.Repo.Patch(ctx, from, attempt.Version)
+	if err != nil {
+		return err
+	}
+	return a.report(struct {
+		logLine
+		Checked bool          `json:"checked"`
+		Output  string        `json:"output,omitempty"`
+		Proof   *judge.Proof  `json:"proof,omitempty"`
+		Guards  []judge.Guard `json:"guards,omitempty"`
+		Diff    string        `json:"diff"`
+	}{lineOf(s.Campaign, attempt), attempt.Checked, attempt.Output, attempt.Proof, attempt.Guards, diff},
+		view.Attempt(s.Campaign, attempt)+view.Diff(diff))
+}

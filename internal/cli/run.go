@@ -1,0 +1,187 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pawl/internal/campaign"
+	"pawl/internal/cli/view"
+	"pawl/internal/demo"
+	"pawl/internal/journal"
+	"pawl/internal/judge"
+	"pawl/internal/record"
+	"pawl/internal/trial"
+	"pawl/internal/workspace"
+)
+
+// runFlags are shared by run and demo.
+type runFlags struct {
+	campaign.Options
+	seed       uint64
+	patience   int
+	candidates string
+}
+
+func (a *app) addRunFlags(cmd *cobra.Command, f *runFlags) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.candidates, "candidates", "", "values of the one [[param]] to try in order, such as 6,8,8,10")
+	flags.IntVar(&f.Jobs, "jobs", 1, "candidates to work on at once; timings always run alone")
+	flags.Uint64Var(&f.seed, "seed", 0, "the source of every seed and coin toss (default: random)")
+	flags.IntVar(&f.patience, "patience", 0, "attempts in a row with no progress before exit 3; 0 is never (default: from pawl.toml)")
+	journalFlag(cmd, &f.Journal)
+	a.unsafeFlag(cmd)
+	a.jsonFlag(cmd)
+}
+
+func journalFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "journal", "", "append rsiloop rows to this file; - is stdout")
+}
+
+func (a *app) journalPath(path string) (string, error) {
+	switch {
+	case path == journal.Stdout && a.json:
+		return "", usageError{errors.New("--journal - and --json both write to stdout; give the journal a file")}
+	case path == "" || path == journal.Stdout:
+		return path, nil
+	}
+	return filepath.Abs(path)
+}
+
+func (a *app) runOptions(cmd *cobra.Command, f runFlags) (opts campaign.Options, err error) {
+	const mostJobs = 1024
+	opts = f.Options
+	opts.Stdout, opts.Unsafe = a.stdout, a.unsafe
+	if f.Jobs < 1 || f.Jobs > mostJobs || f.patience < 0 {
+		return opts, usageError{fmt.Errorf("--jobs must be from 1 to %d, and --patience at least 0", mostJobs)}
+	}
+	if cmd.Flags().Changed("seed") {
+		opts.Seed = &f.seed
+	}
+	if cmd.Flags().Changed("patience") {
+		opts.Patience = &f.patience
+	}
+	if cmd.Flags().Changed("candidates") {
+		for value := range strings.SplitSeq(f.candidates, ",") {
+			opts.Values = append(opts.Values, strings.TrimSpace(value))
+		}
+	}
+	opts.Journal, err = a.journalPath(f.Journal)
+	return opts, err
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:     "run",
+		Short:   "Run a campaign, resuming an unfinished one",
+		Example: "pawl run\npawl run --candidates 6,8,8,10 --journal rsi.jsonl",
+		Args:    cobra.NoArgs,
+	}
+	cmd.RunE = a.inProject(func(ctx context.Context, p *workspace.Project, _ []string) error {
+		opts, err := a.runOptions(cmd, f)
+		if err != nil {
+			return err
+		}
+		c, err := campaign.Run(ctx, p, opts, a.progress)
+		return a.summarise(c, opts, err)
+	})
+	cmd.Flags().StringVar(&f.BaselineRef, "baseline-ref", "", "the commit to improve (default: HEAD)")
+	cmd.Flags().BoolVar(&f.New, "new", false, "start a new campaign even if the last is unfinished")
+	a.addRunFlags(cmd, &f)
+	return cmd
+}
+
+func (a *app) demoCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:     "demo [NAME]",
+		Short:   "Run a bundled example in a scratch folder",
+		Long:    "Run a bundled example in a scratch folder, which is left for you to explore.\n",
+		Example: "pawl demo lru",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	for _, d := range demo.All {
+		cmd.Long += fmt.Sprintf("\n%s: %s", d.Name, d.About)
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		d, err := demo.Find(append(args, demo.All[0].Name)[0])
+		if err != nil {
+			return usageError{err}
+		}
+		opts, err := a.runOptions(cmd, f)
+		if err != nil {
+			return err
+		}
+		if opts.Values == nil {
+			opts.Values = d.Values
+		}
+		if a.repo, err = d.Create(cmd.Context()); err != nil {
+			return err
+		}
+		a.progress.Note(fmt.Sprintf("Demo %s, in %s: %s.", d.Name, a.repo, d.About))
+		return a.inProject(func(ctx context.Context, p *workspace.Project, _ []string) error {
+			c, err := campaign.Run(ctx, p, opts, a.progress)
+			return a.summarise(c, opts, err)
+		})(cmd, nil)
+	}
+	a.addRunFlags(cmd, &f)
+	return cmd
+}
+
+// flagsAgain is what a suggested command needs, to act on the same campaign.
+func (a *app) flagsAgain() (flags string) {
+	if a.repo != "." {
+		flags += " --repo " + view.ShellWord(a.repo)
+	}
+	if a.campaign != "" {
+		flags += " --campaign " + view.ShellWord(a.campaign)
+	}
+	return flags
+}
+
+// An outcome is the JSON of a campaign as a whole.
+type outcome struct {
+	Campaign string        `json:"campaign"`
+	Attempts int           `json:"attempts"`
+	Kept     int           `json:"kept"`
+	Runs     int           `json:"runs"`
+	Seconds  float64       `json:"seconds"`
+	Baseline trial.Values  `json:"baseline"`
+	Best     trial.Values  `json:"best"`
+	Champion string        `json:"champion"`
+	Stopped  record.Stop   `json:"stopped"`
+	Isolated bool          `json:"isolated"`
+	InSample bool          `json:"in_sample"`
+	Closing  *judge.Report `json:"closing,omitempty"`
+	Audit    *record.Audit `json:"audit,omitempty"`
+}
+
+func outcomeOf(c *record.Campaign) outcome {
+	champion := c.Champion()
+	return outcome{
+		Campaign: c.ID, Attempts: len(c.Attempts), Kept: len(c.Keeps()), Runs: c.Spent.Runs, Seconds: c.Spent.Time.Seconds(),
+		Baseline: c.BaselineValues(), Best: champion.Values, Champion: champion.Version.Commit, Stopped: c.Stopped(),
+		Isolated: c.Isolated(), InSample: !c.Audit.Passed(), Closing: c.Closing, Audit: c.Audit,
+	}
+}
+
+// summarise closes a sitting.
+func (a *app) summarise(c *record.Campaign, opts campaign.Options, err error) error {
+	if err != nil {
+		return err
+	}
+	if text := "\n" + view.Summary(c, a.flagsAgain()); opts.Journal == journal.Stdout {
+		a.progress.Show(text)
+	} else {
+		err = a.report(outcomeOf(c), text)
+	}
+	if err == nil && c.Stopped() == record.Interrupted {
+		return errors.New("interrupted")
+	}
+	return alertIf(c.Stopped() == record.Patience || c.Audit != nil && !c.Audit.Passed(), err)
+}

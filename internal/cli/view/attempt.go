@@ -1,0 +1,127 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"pawl/internal/judge"
+	"pawl/internal/judge/rig"
+	"pawl/internal/metric"
+	"pawl/internal/record"
+	"pawl/internal/trial"
+)
+
+func verdict(v trial.Verdict, width int) string {
+	colour := map[trial.Verdict]paint{trial.Keep: green, trial.Revert: faint, trial.Invalid: red, trial.Failed: yellow}[v]
+	if colour == nil {
+		colour = plain
+	}
+	return colour(fmt.Sprintf("%-*s", width, v))
+}
+
+// AttemptLine is an attempt as progress and the log show it.
+func AttemptLine(c *record.Campaign, a record.Attempt) string {
+	line := fmt.Sprintf("%4d  %s  ", a.Number, verdict(a.Verdict, len(trial.Invalid)))
+	if a.Title != "" {
+		line += oneLine(a.Title) + ": "
+	}
+	line += reason(c, a)
+	var asides []string
+	if a.Nominated {
+		asides = append(asides, "the final proof")
+	}
+	if a.RetryOf > 0 {
+		asides = append(asides, fmt.Sprintf("retry of %d", a.RetryOf))
+	}
+	if a.Runs > 0 {
+		asides = append(asides, count(a.Runs, "run"))
+	}
+	if doubts := doubts(a); doubts != "" {
+		asides = append(asides, "in doubt: "+doubts)
+	}
+	if a.Scorecard != nil {
+		asides = append(asides, scorecard(a.Scorecard))
+	}
+	if len(asides) > 0 {
+		line += " " + faint("["+strings.Join(asides, "; ")+"]")
+	}
+	if a.Hint != "" {
+		line += "\n               " + oneLine(a.Hint)
+	}
+	return line + "\n"
+}
+
+// reason adds the value that a screen saw to the judge's words.
+func reason(c *record.Campaign, a record.Attempt) string {
+	text, name := oneLine(a.Reason), a.Metric
+	if name == "" {
+		name = c.Config.Metrics[0].Name
+	}
+	if value, measured := a.Metrics[name]; measured && a.Proof == nil {
+		text += fmt.Sprintf(" (%s %s)", name, metric.Format(value, c.Unit(name)))
+	}
+	return text
+}
+
+func doubts(a record.Attempt) string {
+	var names []string
+	for _, g := range a.Guards {
+		if g.Doubt {
+			names = append(names, g.Metric)
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+func scorecard(card *trial.Scorecard) string {
+	words := []string{card.Name, metric.Format(card.Value, ""), card.Grade}
+	for _, c := range card.Components {
+		words = append(words, c.Name+"="+metric.Format(c.Value, c.Unit))
+	}
+	return oneLine(strings.Join(words, " "))
+}
+
+// Attempt is an attempt with all its evidence.
+func Attempt(c *record.Campaign, a record.Attempt) string {
+	text := fmt.Sprintf("%s %s\n", bold(fmt.Sprintf("Attempt %d:", a.Number)), oneLine(a.Title))
+	checks := "not reached"
+	if a.Checked {
+		checks = "passed"
+	} else if a.Step == rig.Check {
+		checks = "failed"
+	}
+	facts := [][]string{
+		{"verdict", verdict(a.Verdict, 0) + ", " + reason(c, a)},
+		{"version", fmt.Sprintf("%s on %s, by %s", a.Version.Short(), a.Parent.Short(), a.Proposer)},
+		{"sha256", a.Version.SHA256},
+		{"checks", checks},
+		{"runs", fmt.Sprint(a.Runs)},
+	}
+	if a.Scorecard != nil {
+		facts = append(facts, []string{"scorecard", scorecard(a.Scorecard)})
+	}
+	if a.Hint != "" {
+		facts = append(facts, []string{"hint", oneLine(a.Hint)})
+	}
+	text += table(false, facts)
+	for _, passage := range []string{a.Detail, a.Output, a.Private} {
+		if passage != "" {
+			text += "\n" + quoted(passage)
+		}
+	}
+	if p := a.Proof; p != nil {
+		text += fmt.Sprintf("\n%s against %s, at a false-keep rate of %g and a min_gain of %.3g%%\n", bold("Proof"), p.Against.Short(), p.Plan.Alpha, 100*p.MinGain)
+		text += comparisons([]judge.Comparison{p.Comparison}) + distributions(p.Comparison) + witnesses([]judge.Comparison{p.Comparison})
+	}
+	if len(a.Guards) > 0 {
+		var guards []judge.Comparison
+		for _, g := range a.Guards {
+			guards = append(guards, g.Comparison)
+		}
+		text += "\n" + bold("Guards") + ", each against the last champion that improved it\n" + comparisons(guards)
+	}
+	if doubts := doubts(a); doubts != "" {
+		text += yellow("In doubt:") + " a loss beyond the tolerance was neither shown nor ruled out for " + doubts + ".\n"
+	}
+	return text
+}

@@ -1,0 +1,146 @@
+package view
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"pawl/internal/config"
+	"pawl/internal/judge"
+	"pawl/internal/metric"
+	"pawl/internal/record"
+	"pawl/internal/stats"
+	"pawl/internal/workspace"
+)
+
+// Baseline words a calibration in one line.
+func Baseline(cfg *config.Config, c judge.Calibration) string {
+	const most = 3
+	var parts []string
+	for _, m := range cfg.Metrics[:min(len(cfg.Metrics), most)] {
+		e := stats.Estimated(c.Values[m.Name], 0)
+		noise := "(exact)"
+		if e.SD > 0 && e.Mean != 0 {
+			noise = fmt.Sprintf("±%.2g%%", min(99, 100*e.SD/math.Abs(e.Mean)))
+		} else if e.SD > 0 {
+			noise = fmt.Sprintf("±%.2g", e.SD)
+		}
+		parts = append(parts, fmt.Sprintf("%s %s %s", m.Name, metric.Format(e.Mean, c.Facts.Units[m.Name]), noise))
+	}
+	if more := len(cfg.Metrics) - most; more > 0 {
+		parts = append(parts, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Outlook says what the budget affords.
+func Outlook(o judge.Outlook) string {
+	smallest := "any gain"
+	if o.SmallestGain > 0 {
+		smallest = fmt.Sprintf("gains from about %.1f%%", 100*o.SmallestGain)
+	}
+	text := fmt.Sprintf("The budget affords about %s, and can prove %s.", count(o.Candidates, "candidate"), smallest)
+	if o.Scarce {
+		text += fmt.Sprintf("\nRuns are scarce, so each candidate gets one, and %d go to one final proof at a false-keep rate of 5%%.", o.Reserve.Runs)
+	}
+	return text
+}
+
+func tally(c *record.Campaign) string {
+	took := c.Spent.Time.Round(time.Second)
+	if c.Spent.Time < 10*time.Second {
+		took = c.Spent.Time.Round(10 * time.Millisecond)
+	}
+	return fmt.Sprintf("%s, %d kept, %s, %s", count(len(c.Attempts), "attempt"), len(c.Keeps()), count(c.Spent.Runs, "run"), took)
+}
+
+var stops = map[record.Stop]string{
+	record.Exhausted:   "ended, with nothing left to try",
+	record.Candidates:  "ended, with its candidates spent",
+	record.Runs:        "ended, with its runs spent",
+	record.Time:        "ended, with its time spent",
+	record.Patience:    "ran out of patience, and needs a person",
+	record.Stopped:     "was stopped",
+	record.NotStarted:  "could not start",
+	record.Paused:      "is paused",
+	record.Interrupted: "was interrupted",
+}
+
+// Running is the status of a campaign at work.
+func Running(c *record.Campaign, holder workspace.Holder) string {
+	text := fmt.Sprintf("%s is running, as pid %d on %s: %s.\n", bold("Campaign "+c.ID), holder.PID, holder.Host, tally(c))
+	for _, a := range c.Attempts[max(0, len(c.Attempts)-5):] {
+		text += AttemptLine(c, a)
+	}
+	return text + gains(c)
+}
+
+// Champion is what a campaign has gained so far.
+func Champion(c *record.Campaign) string {
+	return fmt.Sprintf("%s: %s.\n", bold("Campaign "+c.ID), tally(c)) + gains(c)
+}
+
+// Summary closes a campaign. flags go on the commands that it suggests.
+func Summary(c *record.Campaign, flags string) string {
+	text := fmt.Sprintf("%s %s: %s.\n", bold("Campaign "+c.ID), stops[c.Stopped()], tally(c)) + gains(c)
+	if !c.Isolated() {
+		text += yellow("It ran without a sandbox.") + "\n"
+	}
+	keeps, next := c.Keeps(), "pawl log"+flags
+	switch {
+	case c.End == nil:
+		next = "pawl run" + flags
+	case c.End.Stopped == record.NotStarted:
+		next = "pawl doctor" + flags
+	case len(keeps) == 0:
+	case c.Landed == keeps[len(keeps)-1].Number:
+		return text + "Its keeps are landed.\n"
+	case c.Audit != nil && !c.Audit.Passed():
+		next = "pawl show" + flags
+	default:
+		next = fmt.Sprintf("pawl show%s, then pawl land%[1]s", flags)
+	}
+	return text + bold("Next:") + " " + next + "\n"
+}
+
+func gains(c *record.Campaign) string {
+	keeps := c.Keeps()
+	if len(keeps) == 0 {
+		return "No gain has been proved.\n"
+	}
+	if c.Closing == nil {
+		var proofs []judge.Comparison
+		for _, keep := range keeps {
+			proofs = append(proofs, keep.Proof.Comparison)
+		}
+		return "\nEach keep against the champion before it:\n" + comparisons(proofs) + "\n" + witnesses(proofs) + audit(c)
+	}
+	// With many metrics, those that did not move would bury those that did.
+	moved := slices.DeleteFunc(slices.Clone(c.Closing.Metrics), func(m judge.Comparison) bool {
+		proved := slices.ContainsFunc(keeps, func(keep record.Attempt) bool { return keep.Metric == m.Metric })
+		return len(c.Closing.Metrics) > 5 && m.Finding == judge.NotShown && !proved
+	})
+	text := "\nThe champion against the baseline, measured afresh:\n" + comparisons(moved) + scorecards(*c.Closing)
+	if rest := len(c.Closing.Metrics) - len(moved); rest > 0 {
+		text += faint("  and "+count(rest, "metric")+" with no change shown") + "\n"
+	}
+	return text + "\n" + witnesses(moved) + audit(c)
+}
+
+func audit(c *record.Campaign) string {
+	switch {
+	case c.Config.Judge.Audit == "":
+		return "There is no audit, so the gain is in-sample.\n"
+	case c.Audit == nil:
+		return "The audit has not run yet.\n"
+	case c.Audit.Report == nil:
+		return red("The audit failed") + ", so these keeps cannot be landed:\n" + quoted(c.Audit.Failure)
+	}
+	text := "\nThe audit, on what the search never saw:\n" + comparisons(c.Audit.Report.Metrics) + conclusion(*c.Audit.Report)
+	if !c.Audit.Passed() {
+		text += "The audit stops these keeps from being landed.\n"
+	}
+	return text
+}

@@ -1,0 +1,154 @@
+package view
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"pawl/internal/judge"
+	"pawl/internal/judge/rig"
+	"pawl/internal/land"
+	"pawl/internal/metric"
+	"pawl/internal/record"
+	"pawl/internal/stats"
+	"pawl/internal/track"
+)
+
+func comparisons(all []judge.Comparison) string {
+	rows := [][]string{{"metric", "before", "after", "change (95% interval)", "n", ""}}
+	for _, c := range all {
+		colour, word := plain, ""
+		switch c.Finding {
+		case judge.Better:
+			colour, word = green, "better"
+		case judge.Worse:
+			colour, word = red, "worse"
+		}
+		n := fmt.Sprint(c.After.N)
+		if c.Outliers > 0 {
+			n += ", " + count(c.Outliers, "outlier")
+		}
+		rows = append(rows, []string{
+			oneLine(c.Metric), metric.Format(c.Before.Mean, c.Unit), metric.Format(c.After.Mean, c.Unit), colour(c.Delta()), n, colour(word),
+		})
+	}
+	return table(true, rows)
+}
+
+// distributions sets out how each side's values were spread, for the metrics that varied.
+func distributions(all ...judge.Comparison) string {
+	rows := [][]string{{"", "", "mean (95% interval)", "p50", "p90", "p95", "p99", "outliers"}}
+	for _, c := range all {
+		if c.Exact() {
+			continue
+		}
+		f := func(value float64) string { return metric.Format(value, c.Unit) }
+		row := func(name, side string, s stats.Summary) []string {
+			return []string{name, side, fmt.Sprintf("%s (%s to %s)", f(s.Mean), f(s.Low), f(s.High)), f(s.P50), f(s.P90), f(s.P95), f(s.P99), fmt.Sprint(s.Outliers)}
+		}
+		rows = append(rows, row(oneLine(c.Metric), "before", c.Before), row("", "after", c.After))
+	}
+	if len(rows) == 1 {
+		return ""
+	}
+	return "\n" + table(true, rows)
+}
+
+// witnesses says what kind of evidence the gains rest on.
+func witnesses(all []judge.Comparison) (text string) {
+	gains := map[rig.Witness][]string{}
+	for _, c := range all {
+		if c.Finding == judge.Better {
+			gains[c.Witness] = append(gains[c.Witness], oneLine(c.Metric))
+		}
+	}
+	for _, witness := range slices.Sorted(maps.Keys(gains)) {
+		subject := "Gains are"
+		if len(gains) > 1 {
+			subject = "Gains in " + strings.Join(gains[witness], ", ") + " are"
+		}
+		text += subject + map[rig.Witness]string{
+			rig.Runner: " measured by pawl itself, so a candidate cannot forge them.\n",
+			rig.Grader: " scored by `grade`, apart from the candidate.\n",
+			rig.Self:   " as `measure` printed them. A candidate that runs in that process could forge them, so read the diff.\n",
+		}[witness]
+	}
+	return text
+}
+
+func scorecards(r judge.Report) string {
+	var rows [][]string
+	if r.BeforeCard != nil {
+		rows = append(rows, []string{faint("scorecard before"), scorecard(r.BeforeCard)})
+	}
+	if r.AfterCard != nil {
+		rows = append(rows, []string{faint("scorecard after"), scorecard(r.AfterCard)})
+	}
+	return table(false, rows)
+}
+
+func conclusion(r judge.Report) string {
+	switch {
+	case len(r.Regressed) > 0:
+		return red("A regression") + " in " + strings.Join(r.Regressed, ", ") + ".\n"
+	case r.Improved:
+		return green("A gain") + ", and no regression.\n"
+	}
+	return "No change was shown.\n"
+}
+
+// Compared is the report of `pawl compare`.
+func Compared(r judge.Report, before, after string) string {
+	return fmt.Sprintf("%s (%s) against %s (%s)\n\n", bold(oneLine(after)), r.After.Short(), bold(oneLine(before)), r.Before.Short()) +
+		comparisons(r.Metrics) + scorecards(r) + distributions(r.Metrics...) + "\n" + conclusion(r) + witnesses(r.Metrics)
+}
+
+// Tracked is the report of `pawl track`.
+func Tracked(r track.Result, floor string) string {
+	text := fmt.Sprintf("%s of %s, at %.10s", bold(fmt.Sprint("Point ", r.Number)), oneLine(r.Series), r.Point.Commit)
+	if r.Report == nil {
+		var rows [][]string
+		for _, name := range slices.Sorted(maps.Keys(r.Point.Metrics)) {
+			rows = append(rows, []string{name, metric.Format(r.Point.Metrics[name].Mean, r.Units[name])})
+		}
+		text += "\n\n" + table(false, rows) + "\n"
+	} else {
+		text += fmt.Sprintf(", against %s\n\n", oneLine(r.Report.Before.Short())) + comparisons(r.Report.Metrics) + "\n" + conclusion(*r.Report)
+	}
+	accept := "pawl track --accept"
+	if floor != "" {
+		accept += " --floor " + ShellWord(floor)
+	}
+	switch {
+	case r.Accepted && floor != "":
+		text += "Wrote " + floor + "; commit it.\n"
+	case r.Accepted || r.Report == nil:
+		text += "This point is now the reference.\n"
+	case r.Regressed:
+		text += "This alerts until it is fixed, or accepted with: " + accept + "\n"
+	case r.Report.Improved && floor != "":
+		text += "Raise the floor with: " + accept + "\n"
+	}
+	return text
+}
+
+// Landed is the report of `pawl land`.
+func Landed(c *record.Campaign, r land.Result) (text string) {
+	if r.Report != nil {
+		text = comparisons(r.Report.Metrics) + "\n"
+	}
+	switch {
+	case len(r.Commits) > 0:
+		var rows [][]string
+		for _, commit := range r.Commits {
+			rows = append(rows, []string{yellow(commit.Commit[:10]), oneLine(commit.Subject)})
+		}
+		return text + bold("Landed "+count(len(r.Commits), "commit")) + "\n" + table(false, rows)
+	case r.Report != nil:
+		return text
+	case len(c.Keeps()) == 0:
+		return "Campaign " + c.ID + " kept nothing, so there is nothing to land.\n"
+	}
+	return "The keeps of campaign " + c.ID + " are landed already.\n"
+}

@@ -1,0 +1,127 @@
+package view
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/term"
+
+	"pawl/internal/judge"
+	"pawl/internal/record"
+	"pawl/internal/trial"
+)
+
+// Progress reports work as it happens: a plain line for each event, and on a
+// terminal a live line below them. It is safe for concurrent use.
+type Progress struct {
+	out      io.Writer
+	terminal *os.File // nil in a pipe
+	started  time.Time
+
+	mu       sync.Mutex
+	campaign *record.Campaign
+	activity string
+	ticker   *time.Timer
+	frame    int
+}
+
+// NewProgress reports to out.
+func NewProgress(out io.Writer) *Progress {
+	p := &Progress{out: out, started: time.Now()}
+	if file, ok := out.(*os.File); ok && term.IsTerminal(file.Fd()) && os.Getenv("TERM") != "dumb" {
+		p.terminal = file
+	}
+	return p
+}
+
+// Show prints text from this package.
+func (p *Progress) Show(text string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.erase()
+	_ = Print(p.out, text) // progress that cannot be shown is no reason to stop
+}
+
+// Note prints a remark.
+func (p *Progress) Note(text string) { p.Show(trial.Printable(text) + "\n") }
+
+// Error prints why a command failed.
+func (p *Progress) Error(err error) {
+	p.Done()
+	p.Show(red("pawl:") + " " + trial.Printable(err.Error()) + "\n")
+}
+
+// Calibrated prints the baseline and what the budget affords.
+func (p *Progress) Calibrated(c *record.Campaign) {
+	p.mu.Lock()
+	p.campaign = c
+	p.mu.Unlock()
+	p.Show(fmt.Sprintf("%s, from %s at %s\nBaseline: %s\n%s\n\n", bold("Campaign "+c.ID), oneLine(c.BaselineRef), c.Baseline.Short(),
+		Baseline(c.Config, *c.Calibration), Outlook(c.Calibration.Outlook)))
+}
+
+// Attempt prints a verdict.
+func (p *Progress) Attempt(a record.Attempt) { p.Show(AttemptLine(p.campaign, a)) }
+
+// Activity sets the live line.
+func (p *Progress) Activity(a judge.Activity) {
+	if p.terminal == nil {
+		return
+	}
+	text := a.Purpose
+	if len(a.Metrics) > 2 {
+		text += " " + count(len(a.Metrics), "metric")
+	} else if len(a.Metrics) > 0 {
+		text += " " + strings.Join(a.Metrics, ", ")
+	}
+	if a.Attempt > 0 {
+		text = fmt.Sprintf("attempt %d: %s", a.Attempt, text)
+	}
+	if a.Runs > 0 {
+		text += ", " + count(a.Runs, "run")
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.activity = oneLine(text); p.ticker == nil {
+		p.ticker = time.AfterFunc(0, p.draw)
+	}
+}
+
+// draw is slow-paced, so as not to disturb timings.
+func (p *Progress) draw() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.ticker == nil {
+		return
+	}
+	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	p.frame++
+	line := fmt.Sprintf("%s %s %s", cyan(string(frames[p.frame%len(frames)])), faint(time.Since(p.started).Round(time.Second).String()), p.activity)
+	if width, _, err := term.GetSize(p.terminal.Fd()); err == nil && width > 1 {
+		line = ansi.Truncate(line, width-1, "…")
+	}
+	p.erase()
+	_ = Print(p.out, line)
+	p.ticker.Reset(200 * time.Millisecond)
+}
+
+func (p *Progress) erase() {
+	if p.ticker != nil {
+		_, _ = io.WriteString(p.out, "\r"+ansi.EraseEntireLine)
+	}
+}
+
+// Done takes the live line away.
+func (p *Progress) Done() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.erase(); p.ticker != nil {
+		p.ticker.Stop()
+		p.ticker = nil
+	}
+}

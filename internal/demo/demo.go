@@ -1,0 +1,67 @@
+// Package demo sets a bundled example up as a repository of its own.
+package demo
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"pawl/examples"
+)
+
+// A Demo is an example, and the values that it tries.
+type Demo struct {
+	Name   string
+	About  string
+	Values []string
+}
+
+// All lists the demos. The first is the default.
+var All = []Demo{
+	{Name: "lru", About: "tune the size of an LRU cache on a fixed trace", Values: []string{"6", "8", "8", "10"}},
+}
+
+// Find returns the named demo.
+func Find(name string) (Demo, error) {
+	var names []string
+	for _, d := range All {
+		if d.Name == name {
+			return d, nil
+		}
+		names = append(names, d.Name)
+	}
+	return Demo{}, fmt.Errorf("there is no demo %q; try %s", name, strings.Join(names, ", "))
+}
+
+// Create writes the demo to a new scratch folder, and commits it there.
+func (d Demo) Create(ctx context.Context) (dir string, err error) {
+	files, err := fs.Sub(examples.FS, d.Name)
+	if err != nil {
+		return "", err
+	}
+	if dir, err = os.MkdirTemp("", "pawl-demo-"+d.Name+"-"); err != nil {
+		return "", err
+	}
+	if err := os.CopyFS(dir, files); err != nil {
+		return "", err
+	}
+	// The user's git settings could redirect, sign or refuse this commit.
+	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") })
+	env = append(env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+	for _, args := range [][]string{
+		{"init", "--quiet", "--initial-branch=main"},
+		{"add", "--force", "."},
+		{"-c", "user.name=pawl", "-c", "user.email=pawl@localhost", "commit", "--quiet", "--message=Start the demo"},
+	} {
+		git := exec.CommandContext(ctx, "git", args...)
+		git.Dir, git.Env = dir, env
+		if out, err := git.CombinedOutput(); err != nil {
+			return "", fmt.Errorf("setting the demo up with git: %w: %s", err, out)
+		}
+	}
+	return dir, nil
+}

@@ -1,0 +1,79 @@
+// Package improver holds the search strategies. They reach a campaign through trial.Lab alone.
+package improver
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"pawl/internal/trial"
+)
+
+//go:embed climb.go
+var climbSource []byte
+
+// ClimbHash identifies Climb in the record.
+func ClimbHash() string { return fmt.Sprintf("%x", sha256.Sum256(climbSource)) }
+
+// Climb has the proposers take turns at the current version, and builds on each
+// keep. When runs are scarce there are no keeps until the end, so it builds on
+// whatever looks better in its one sample.
+func Climb(ctx context.Context, lab trial.Lab) error {
+	setting := lab.Setting()
+	turns := slices.Clone(setting.Proposers)
+	for len(turns) > 0 {
+		var candidates []trial.Candidate
+		var halt error
+		for len(turns) > 0 && len(candidates) < setting.Jobs && halt == nil {
+			proposer := turns[0]
+			turns = turns[1:]
+			switch candidate, err := lab.Propose(ctx, proposer, lab.History().Current.Version); {
+			case err == nil:
+				candidates, turns = append(candidates, candidate), append(turns, proposer)
+			case !errors.Is(err, trial.ErrExhausted):
+				halt = err
+			}
+		}
+		attempts, err := lab.Submit(ctx, candidates...)
+		if err := cmp.Or(install(ctx, lab, attempts), err, halt); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func install(ctx context.Context, lab trial.Lab, attempts []trial.Attempt) error {
+	setting := lab.Setting()
+	for _, a := range attempts {
+		promising := setting.Scarce && a.Verdict == trial.Revert && looksBetter(setting.Aims, a.Metrics, lab.History())
+		if a.Verdict == trial.Keep || promising {
+			if _, err := lab.Install(ctx, a.Number); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// looksBetter reports whether some value beats the current version's, and none
+// has fallen behind the champion's or the current version's by more than its tolerance.
+func looksBetter(aims []trial.Aim, values trial.Values, h trial.History) (better bool) {
+	for _, aim := range aims {
+		value, measured := values[aim.Metric]
+		if !measured {
+			return false
+		}
+		for _, rival := range []trial.Values{h.Current.Values, h.Champion.Values} {
+			if aim.Sign*(rival[aim.Metric]-value) > aim.Tolerance*math.Abs(rival[aim.Metric]) {
+				return false
+			}
+		}
+		better = better || aim.Sign*(value-h.Current.Values[aim.Metric]) > 0
+	}
+	return better
+}

@@ -1,0 +1,144 @@
+package judge
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"pawl/internal/budget"
+	"pawl/internal/stats"
+)
+
+// An Outlook is what the budget affords, worked out before any is spent on candidates.
+type Outlook struct {
+	Candidates int `json:"candidates"` // about how many
+	// SmallestGain is a fraction, for the metric of middling noise. It is 0 when any gain will do.
+	SmallestGain float64       `json:"smallest_gain"`
+	Scarce       bool          `json:"scarce"`
+	FinalPairs   int           `json:"final_pairs"` // of the closing comparison, or of the one proof
+	Reserve      budget.Amount `json:"reserve"`     // what the search must leave for that, and for the audit
+}
+
+// Typical costs in rounds, each of which measures every metric once.
+const (
+	noisyScreen = 10
+	noisyKeep   = 20 // of a clear gain
+	exactKeep   = 14
+	guardRounds = 2 * shortestGuard
+
+	closingPairs   = 10
+	fewestPairs    = 3
+	scarceFraction = 0.3
+)
+
+func (j *Judge) allExact() bool {
+	return !slices.ContainsFunc(j.gauges, func(g *gauge) bool { return !g.exact() })
+}
+
+func (j *Judge) screenRounds() int {
+	if j.allExact() || j.outlook.Scarce {
+		return 1
+	}
+	return noisyScreen
+}
+
+// keepRuns is about the fewest runs in which a candidate can be kept.
+func (j *Judge) keepRuns() int {
+	runs, guards := noisyKeep, guardRounds
+	if j.allExact() {
+		runs, guards = exactKeep, guardRounds/2
+	}
+	if len(j.gauges) > 1 {
+		runs += guards * j.facts.Cases
+	}
+	return runs
+}
+
+func (j *Judge) roundsLeft() int {
+	left := j.meter.Left()
+	return int(min(int64(left.Runs/j.facts.Cases), int64(left.Time/max(j.facts.Measure, 1))))
+}
+
+// tooFewRuns reports whether the budget cannot pay for ten screens, a few keeps and the closing comparison.
+func (j *Judge) tooFewRuns(candidates int) bool {
+	if candidates == 0 || candidates > 10 {
+		candidates = 10
+	}
+	rounds := candidates*j.screenRounds() + 2*2
+	if !j.allExact() {
+		rounds += 2 * (calibrationPairs + closingPairs)
+	}
+	return j.roundsLeft() < rounds+min(candidates, 3)*j.keepRuns()/j.facts.Cases
+}
+
+func (j *Judge) plan(candidates int, scarce bool) Outlook {
+	j.outlook = Outlook{Scarce: scarce}
+	o := Outlook{Scarce: scarce, FinalPairs: closingPairs}
+	switch exact := j.allExact(); {
+	case scarce && exact:
+		o.FinalPairs = stats.Agreements(scarceRate / 2)
+	case scarce:
+		o.FinalPairs = min(max(int(scarceFraction*float64(j.roundsLeft())/2), fewestPairs), longestProof)
+	case exact:
+		o.FinalPairs = 2
+	}
+	rounds := 2 * o.FinalPairs
+	if scarce && len(j.gauges) == 1 && j.allExact() {
+		rounds = o.FinalPairs + 2 // see session.repeat
+	} else if !scarce && !j.allExact() {
+		rounds += 2 // warm-ups
+	}
+	o.Reserve = budget.Amount{Runs: rounds * j.facts.Cases, Time: time.Duration(rounds)*j.facts.Measure + j.facts.Check}
+	if j.facts.Layouts {
+		o.Reserve.Time += time.Duration(o.FinalPairs) * min(j.facts.Build, time.Second) // relinking
+	}
+	if j.cfg.Judge.Audit != "" {
+		o.Reserve.Time += time.Duration(min(rounds, 2*closingPairs)) * j.facts.Measure
+	}
+
+	left := j.meter.Left()
+	each := time.Duration(j.screenRounds())*j.facts.Measure + j.facts.Build
+	if j.facts.Cases > 1 && !scarce { // most cases drop out of a screen early, or are never in it
+		each = 2*j.facts.Measure + min(j.facts.Build, j.facts.Measure)
+	}
+	o.Candidates = int(max(0, min(int64((left.Runs-o.Reserve.Runs)/(j.screenRounds()*j.facts.Cases)), int64((left.Time-o.Reserve.Time)/max(each, 1)))))
+	if candidates > 0 {
+		o.Candidates = min(o.Candidates, candidates)
+	}
+	o.SmallestGain = j.smallestGain(o)
+	return o
+}
+
+func (j *Judge) smallestGain(o Outlook) float64 {
+	var gains []float64
+	for _, g := range j.gauges {
+		n := g.noise()
+		gain := target(g.margin(n.level), n.pair)
+		if o.Scarce { // with a power of 80%
+			degrees := float64(o.FinalPairs - 1)
+			gain = g.margin(n.level) + (stats.Critical(scarceRate, degrees)+stats.Critical(0.2, degrees))*n.pair/math.Sqrt(degrees+1)
+		}
+		if n.level != 0 {
+			gains = append(gains, gain/math.Abs(n.level))
+		}
+	}
+	if len(gains) == 0 {
+		return 0
+	}
+	return stats.Summarise(gains).P50
+}
+
+// Affords refuses a candidate that the runs left could not see through to a keep.
+func (j *Judge) Affords() error {
+	needed, left := j.keepRuns(), j.meter.Left()
+	if j.outlook.Scarce {
+		needed = j.facts.Cases
+	}
+	switch {
+	case left.Runs < needed:
+		return budget.ErrRuns
+	case left.Time <= 0, j.outlook.Scarce && left.Time < j.facts.Measure:
+		return budget.ErrTime
+	}
+	return nil
+}

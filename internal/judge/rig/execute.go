@@ -1,0 +1,164 @@
+package rig
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pawl/internal/ledger"
+	"pawl/internal/sandbox"
+	"pawl/internal/trial"
+)
+
+// A command is one step of a batch, with the receipt that it will get.
+type command struct {
+	version trial.Version
+	spec    sandbox.Step
+	receipt Receipt
+	result  sandbox.Result
+	// read takes what is wanted from a successful result, before the receipt is written.
+	read func(*command) *Fault
+}
+
+func (r *Rig) command(task Task, step Step, v trial.Version, sees role, line string) *command {
+	return &command{
+		version: v,
+		receipt: Receipt{Task: task, Step: step, Command: line, Tree: v.Tree},
+		spec: sandbox.Step{
+			Command: line,
+			View:    view(r.Config, r.Repo.Project, v, sees),
+			Warm:    r.warming && sees == role{} && step != Setup,
+			Limits:  sandbox.Limits{Time: r.Config.Judge.Timeout, Memory: r.Config.Judge.Memory},
+		},
+	}
+}
+
+// execute runs commands as one batch and returns how many runs of the measure
+// that took. The first command to go wrong gives a *Fault.
+func (r *Rig) execute(ctx context.Context, commands ...*command) (runs int, err error) {
+	batch := sandbox.Batch{Key: r.unique()}
+	for _, c := range commands {
+		batch.Steps = append(batch.Steps, c.spec)
+	}
+	reserved := countRuns(commands)
+	if err := r.reserve(ctx, batch.Key, reserved); err != nil {
+		return 0, err
+	}
+	results, err := r.Sandbox.Run(ctx, batch)
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	if err != nil && len(results) < len(commands) {
+		results = append(results, sandbox.Result{End: Interrupted})
+	}
+	commands = commands[:len(results)]
+	runs = countRuns(commands)
+	r.Meter.Settle(reserved, runs)
+
+	entries := make([]ledger.Entry, len(commands))
+	for i, c := range commands {
+		c.result = results[i]
+		if fault := r.inspect(c); fault != nil && err == nil {
+			err = fault
+		}
+		entries[i] = ledger.Entry{Kind: KindReceipt, Data: r.receipt(c, batch.Key)}
+	}
+	if recordErr := r.Record(context.WithoutCancel(ctx), entries...); recordErr != nil {
+		return runs, recordErr
+	}
+	return runs, err
+}
+
+func (r *Rig) unique() string { return fmt.Sprintf("%s-%d", r.name, r.serial.Add(1)) }
+
+func countRuns(commands []*command) (runs int) {
+	for _, c := range commands {
+		if c.receipt.Step == Measure {
+			runs++
+		}
+	}
+	return runs
+}
+
+func (r *Rig) reserve(ctx context.Context, batch string, runs int) error {
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	if err := r.Gate(); err != nil || runs == 0 {
+		return err
+	}
+	if err := r.Meter.Reserve(runs); err != nil {
+		return err
+	}
+	reservation := Reservation{Batch: batch, Runs: runs, Spent: r.Meter.Spent()}
+	return r.Record(context.WithoutCancel(ctx), ledger.Entry{Kind: KindReservation, Data: reservation})
+}
+
+func (r *Rig) receipt(c *command, batch string) Receipt {
+	receipt, result := c.receipt, c.result
+	receipt.Batch, receipt.Spent = batch, r.Meter.Spent()
+	receipt.End, receipt.Code, receipt.Signal = result.End, result.Code, result.Signal
+	receipt.Wall, receipt.CPU, receipt.PeakMemory = result.Wall, result.CPU, result.PeakMemory
+	if len(result.Stdout) > 0 {
+		receipt.StdoutSHA256 = fmt.Sprintf("%x", sha256.Sum256(result.Stdout))
+	}
+	return receipt
+}
+
+// inspect finds what went wrong with a command, if anything did.
+func (r *Rig) inspect(c *command) *Fault {
+	step := c.receipt.Step
+	if !c.result.OK() {
+		name := string(step)
+		if step == Check {
+			name = fmt.Sprintf("check %q", c.spec.Command)
+		}
+		fault := c.fault(name + " " + c.result.Summary())
+		fault.Invalid = (step == Build || step == Check) && c.result.End == sandbox.Exited
+		return fault
+	}
+	if frozen := r.tampered(c); frozen != "" {
+		fault := c.fault(fmt.Sprintf("%s altered %q, which is not editable", step, frozen))
+		fault.Invalid = true
+		return fault
+	}
+	if c.read == nil {
+		return nil
+	}
+	return c.read(c)
+}
+
+// tampered names a frozen file that a candidate rewrote as it ran, such as a
+// test that its build replaced.
+func (r *Rig) tampered(c *command) string {
+	if r.warming {
+		r.facts.Touches = append(r.facts.Touches, c.result.Touched...)
+	}
+	if c.spec.View.Tree == r.Trusted.Tree || c.receipt.Step == Propose || c.receipt.Step == Audit {
+		return ""
+	}
+	for _, path := range c.result.Touched {
+		if !editable(r.Config, r.Repo.Project, path) && !slices.Contains(r.facts.Touches, path) {
+			return path
+		}
+	}
+	return ""
+}
+
+func (c *command) fault(reason string) *Fault {
+	return &Fault{
+		Step: c.receipt.Step, Version: c.version, End: c.result.End, Reason: reason, Hint: c.result.Hint,
+		Output: strings.TrimSpace(tail(c.result.Stdout) + "\n" + tail(c.result.Stderr)),
+	}
+}
+
+// tail is the end of a stream, where commands say why they failed.
+func tail(stream []byte) string {
+	const most = 2000
+	if len(stream) <= most {
+		return strings.TrimSpace(string(stream))
+	}
+	return "…" + strings.TrimSpace(strings.ToValidUTF8(string(stream[len(stream)-most:]), ""))
+}

@@ -1,0 +1,89 @@
+package judge
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"pawl/internal/judge/rig"
+	"pawl/internal/trial"
+)
+
+// Prepare does, for up to jobs candidates at once, the work on them that no
+// timing depends on. Try takes each up where this left it. The first candidate
+// will be attempt number first.
+func (j *Judge) Prepare(ctx context.Context, first int, candidates []trial.Candidate, jobs int) {
+	clear(j.begun)
+	if jobs < 2 || len(candidates) < 2 || rig.SharesState(j.cfg) {
+		return
+	}
+	oneSample := !slices.ContainsFunc(j.gauges, func(g *gauge) bool {
+		return g.timing || !g.exact() && !j.outlook.Scarce
+	})
+	var group errgroup.Group
+	group.SetLimit(jobs)
+	for i, c := range candidates {
+		if _, foregone := j.foregone(first+i, c); foregone || j.begun[c.Version.Tree] != nil {
+			continue
+		}
+		s := j.open(first+i, c)
+		j.begun[c.Version.Tree] = s
+		group.Go(func() error {
+			err := s.admit(ctx)
+			if err == nil && oneSample {
+				_, err = s.glance(ctx)
+			}
+			s.fault = rig.AsFault(err) // any other error comes again in Try
+			return nil
+		})
+	}
+	_ = group.Wait()
+}
+
+// Vet runs the checks on a judged version, if the screen rejected it before they were reached.
+func (j *Judge) Vet(ctx context.Context, a trial.Attempt) error {
+	s := j.open(a.Number, a.Candidate)
+	if err := s.check(ctx); err != nil {
+		return err
+	}
+	return j.release(a.Version)
+}
+
+// Sample measures v once for the search. Each call needs a serial number of its own.
+func (j *Judge) Sample(ctx context.Context, serial int, v trial.Version, c trial.Case) (trial.Sample, error) {
+	s := j.openFor("sample", serial, v)
+	gauges := slices.DeleteFunc(slices.Clone(j.gauges), func(g *gauge) bool {
+		return c != "" && trial.Case(strings.Join(g.Args, " ")) != c
+	})
+	if err := j.rig.Scope(ctx, v); err != nil {
+		return trial.Sample{}, err
+	}
+	samples, err := s.round(ctx, "sample", gauges, 0, v)
+	if err != nil {
+		return trial.Sample{}, err
+	}
+	samples[0].Case = c
+	return samples[0], nil
+}
+
+// Probe takes the champion through a step at which candidates keep failing.
+// A *rig.Fault then means that the machine is to blame.
+func (j *Judge) Probe(ctx context.Context, step rig.Step) error {
+	champion, task := j.champion.Version, rig.Task{Purpose: "probe"}
+	switch step {
+	case rig.Build:
+		if err := j.rig.Release(champion); err != nil {
+			return err
+		}
+		return j.rig.Build(ctx, task, champion)
+	case rig.Check:
+		return j.rig.Check(ctx, task, champion)
+	}
+	_, err := j.openFor("probe", j.meter.Spent().Runs, champion).round(ctx, "probe", j.gauges, 0, champion)
+	return err
+}
+
+// Forget drops the verdict on a version that was judged while the machine was at fault.
+func (j *Judge) Forget(v trial.Version) { delete(j.judged, v.Tree) }

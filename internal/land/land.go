@@ -1,0 +1,158 @@
+// Package land applies a campaign's keeps to the user's branch. Nothing else in pawl touches the checkout.
+package land
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pawl/internal/judge"
+	"pawl/internal/judge/rig"
+	"pawl/internal/record"
+	"pawl/internal/trial"
+	"pawl/internal/version"
+	"pawl/internal/workspace"
+)
+
+// ErrRefused says that the evidence does not allow a landing.
+var ErrRefused = errors.New("nothing was landed")
+
+// againRate is the error rate of measuring again. The gain is proved already,
+// and this asks only whether it is still there.
+const againRate = 0.05
+
+// A Result is what was landed.
+type Result struct {
+	Campaign string        `json:"campaign"`
+	Commits  []Commit      `json:"commits"`
+	Report   *judge.Report `json:"remeasured,omitempty"` // if the branch had moved
+}
+
+// A Commit is one step from champion to champion.
+type Commit struct {
+	Commit  string `json:"commit"`
+	Subject string `json:"subject"`
+}
+
+// Land writes one commit for each keep that is not landed yet. If the branch has
+// moved, it first measures the result against the branch as it is now.
+func Land(ctx context.Context, w *workspace.Workspace, c *record.Campaign, unsafe bool) (Result, error) {
+	result := Result{Campaign: c.ID, Commits: []Commit{}}
+	keeps := slices.DeleteFunc(c.Keeps(), func(a record.Attempt) bool { return a.Number <= c.Landed })
+	if len(keeps) == 0 {
+		return result, nil
+	}
+	if err := audited(c); err != nil {
+		return result, err
+	}
+	head, err := w.Repo.Resolve(ctx, "HEAD")
+	if err != nil {
+		return result, err
+	}
+	tip, err := replay(ctx, w, c, head, keeps, &result)
+	if err != nil {
+		return result, err
+	}
+	if tip != head {
+		if head.Tree != keeps[0].Champion.Version.Tree {
+			if result.Report, err = measureAgain(ctx, w, c, head, tip, unsafe); err != nil {
+				result.Commits = []Commit{}
+				return result, err
+			}
+		}
+		if err := w.Repo.FastForward(ctx, head, tip); err != nil {
+			return Result{}, err
+		}
+	}
+	landed := record.Land{Through: keeps[len(keeps)-1].Number, Report: result.Report}
+	for _, commit := range result.Commits {
+		landed.Commits = append(landed.Commits, commit.Commit)
+	}
+	return result, w.Record(ctx, c.ID, record.KindLand, landed)
+}
+
+func audited(c *record.Campaign) error {
+	switch {
+	case c.Config.Judge.Audit == "" || c.Audit.Passed():
+		return nil
+	case c.Audit == nil:
+		return fmt.Errorf("%w: the audit has not run yet; `pawl run` finishes the campaign, and `pawl stop` ends it now", ErrRefused)
+	case c.Audit.Report == nil:
+		return fmt.Errorf("%w: the audit failed: %s", ErrRefused, c.Audit.Failure)
+	}
+	return fmt.Errorf("%w: the audit shows a regression in %s", ErrRefused, strings.Join(c.Audit.Report.Regressed, ", "))
+}
+
+// replay makes the commits on top of head, moving no branch, and returns the last.
+func replay(ctx context.Context, w *workspace.Workspace, c *record.Campaign, head trial.Version, keeps []record.Attempt, result *Result) (trial.Version, error) {
+	// Later keeps often rewrite earlier ones, so only the whole shows that it is all there already.
+	whole := version.Step{From: keeps[0].Champion.Version, To: keeps[len(keeps)-1].Version, Message: c.ID}
+	if made, err := w.Repo.Replay(ctx, head, []version.Step{whole}); err == nil && len(made) == 0 {
+		return head, nil
+	}
+	for _, keep := range keeps {
+		made, err := w.Repo.Replay(ctx, head, []version.Step{{From: keep.Champion.Version, To: keep.Version, Message: message(c, keep)}})
+		if errors.Is(err, version.ErrConflict) {
+			return head, fmt.Errorf("%w: attempt %d no longer applies: %w; run `pawl run` on the branch as it is now", ErrRefused, keep.Number, err)
+		}
+		if err != nil {
+			return head, err
+		}
+		if len(made) > 0 {
+			head = made[0]
+			result.Commits = append(result.Commits, Commit{head.Commit, keep.Title})
+		}
+	}
+	return head, nil
+}
+
+func measureAgain(ctx context.Context, w *workspace.Workspace, c *record.Campaign, head, tip trial.Version, unsafe bool) (*judge.Report, error) {
+	w.Note("The branch has moved since these gains were proved, so they are measured again on top of it.")
+	errand, err := w.Errand(ctx, "land", c.Config, head, c.Isolation(unsafe))
+	if err != nil {
+		return nil, err
+	}
+	if _, err := errand.Judge.Survey(ctx, false); err != nil {
+		return nil, workspace.Explain(err)
+	}
+	report, err := errand.Judge.Compare(ctx, head, tip, againRate)
+	switch fault := rig.AsFault(err); {
+	case fault != nil:
+		return nil, fmt.Errorf("%w: with the keeps on the branch as it is now, %s", ErrRefused, fault.OneLine())
+	case err != nil:
+		return nil, err
+	case len(report.Regressed) > 0:
+		err = fmt.Errorf("%w: on the branch as it is now, the keeps make %s worse", ErrRefused, strings.Join(report.Regressed, ", "))
+	case !report.Improved:
+		err = fmt.Errorf("%w: on the branch as it is now, the keeps show no gain", ErrRefused)
+	}
+	return &report, cmp.Or(w.Record(ctx, errand.Stream, workspace.KindReport, report), err)
+}
+
+func message(c *record.Campaign, keep record.Attempt) string {
+	proof := keep.Proof
+	paragraphs := []string{keep.Title}
+	if keep.Detail != "" {
+		paragraphs = append(paragraphs, strings.TrimSpace(keep.Detail))
+	}
+	gains := []string{proof.String()}
+	for _, guard := range keep.Guards {
+		if guard.Finding == judge.Better && guard.Against == keep.Champion.Version && guard.Metric != proof.Metric {
+			gains = append(gains, guard.String())
+		}
+	}
+	basis := fmt.Sprintf("Proved on %d fresh pairs of runs; intervals are 95%%.", len(proof.Pairs.After))
+	if proof.Exact() {
+		basis = fmt.Sprintf("The same on %d fresh seeds.", len(proof.Pairs.After))
+	}
+	if c.Audit.Passed() {
+		basis += " The campaign's audit found no regression."
+	} else {
+		basis += " In-sample: there was no audit."
+	}
+	trailer := fmt.Sprintf("Pawl-Campaign: %s\nPawl-Attempt: %d", c.ID, keep.Number)
+	return strings.Join(append(paragraphs, strings.Join(gains, "\n"), strings.Replace(basis, ". ", ".\n", 1), trailer), "\n\n") + "\n"
+}

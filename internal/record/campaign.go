@@ -1,0 +1,225 @@
+package record
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pawl/internal/budget"
+	"pawl/internal/judge"
+	"pawl/internal/judge/rig"
+	"pawl/internal/ledger"
+	"pawl/internal/trial"
+	"pawl/internal/workspace"
+)
+
+// A Campaign is what a campaign's records add up to.
+type Campaign struct {
+	Start
+	Started     time.Time
+	Sittings    []Sitting
+	Calibration *judge.Calibration
+	Attempts    []Attempt
+	Closing     *judge.Report
+	Looks       int
+	Audit       *Audit
+	Paused      Stop // how the last sitting ended, if it said
+	End         *End
+	Landed      int // the last attempt that has been
+	Spent       budget.Amount
+}
+
+// Decode reads a record's data.
+func Decode[T any](r ledger.Record) (data T, err error) {
+	if err = json.Unmarshal(r.Data, &data); err != nil {
+		err = fmt.Errorf("record %d (%s) of %s: %w", r.Seq, r.Kind, r.Stream, err)
+	}
+	return data, err
+}
+
+func use[T any](r ledger.Record, apply func(T)) error {
+	data, err := Decode[T](r)
+	if err == nil {
+		apply(data)
+	}
+	return err
+}
+
+// Add takes the next record into account.
+func (c *Campaign) Add(r ledger.Record) error {
+	if err := c.add(r); err != nil {
+		return err
+	}
+	switch {
+	case c.Config == nil:
+		return fmt.Errorf("%s is not a campaign", r.Stream)
+	case c.Format != Format:
+		return fmt.Errorf("campaign %s is in format %d, and this pawl reads format %d; upgrade pawl", c.ID, c.Format, Format)
+	}
+	return nil
+}
+
+func (c *Campaign) add(r ledger.Record) error {
+	switch r.Kind {
+	case KindStart:
+		return use(r, func(s Start) { c.Start, c.Started = s, r.Time })
+	case KindSitting:
+		return use(r, func(s Sitting) { c.Sittings, c.Paused = append(c.Sittings, s), "" })
+	case KindCalibration:
+		return use(r, func(cal judge.Calibration) { c.Calibration = &cal })
+	case KindAttempt:
+		return use(r, func(a Attempt) { c.Attempts, c.Spent = append(c.Attempts, a), a.Spent })
+	case KindInstall:
+		return use(r, func(i Install) {
+			if i.Refused == "" && 0 < i.Attempt && i.Attempt <= len(c.Attempts) {
+				c.Attempts[i.Attempt-1].Installed = true
+			}
+		})
+	case KindClosing:
+		return use(r, func(report judge.Report) { c.Closing = &report })
+	case KindLook:
+		c.Looks++
+	case KindAudit:
+		return use(r, func(a Audit) { c.Audit = &a })
+	case KindPause:
+		return use(r, func(e End) { c.Paused = e.Stopped })
+	case KindEnd:
+		return use(r, func(e End) { c.End = &e })
+	case KindLand:
+		return use(r, func(l Land) { c.Landed = l.Through })
+	}
+	return nil
+}
+
+// Load reads a campaign, but for its receipts.
+func Load(ctx context.Context, l *ledger.Ledger, id string) (*Campaign, error) {
+	c := &Campaign{}
+	for r, err := range l.Records(ctx, id, KindStart, KindSitting, KindCalibration, KindAttempt, KindInstall,
+		KindClosing, KindLook, KindAudit, KindPause, KindEnd, KindLand) {
+		if err == nil {
+			err = c.Add(r)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	// Each of these carries the running total.
+	last, found, err := l.Last(ctx, id, rig.KindReservation, rig.KindReceipt, KindAttempt, KindJoin, KindLimit, KindPause, KindEnd)
+	if err != nil || !found {
+		return c, err
+	}
+	return c, use(last, func(e End) { c.Spent = e.Spent })
+}
+
+// Find loads the campaign that Identify names.
+func Find(ctx context.Context, l *ledger.Ledger, p *workspace.Project, name string) (*Campaign, error) {
+	id, err := Identify(ctx, l, p, name)
+	if err != nil {
+		return nil, err
+	}
+	return Load(ctx, l, id)
+}
+
+// Identify returns the ID that begins or ends with name; or, given no name, that of the project's latest campaign.
+func Identify(ctx context.Context, l *ledger.Ledger, p *workspace.Project, name string) (string, error) {
+	firsts, err := l.Streams(ctx, KindStart)
+	if err != nil {
+		return "", err
+	}
+	var all, matches []string
+	for _, first := range firsts {
+		s, err := Decode[Start](first)
+		if err != nil {
+			return "", err
+		}
+		here := s.Parent == "" && s.Project == p.Repo.Project && s.Worktree == p.Worktree
+		if here {
+			all = append(all, s.ID)
+		}
+		named := s.ID == name || s.Parent == "" && (strings.HasPrefix(s.ID, name) || strings.HasSuffix(s.ID, name))
+		if name != "" && named {
+			matches = append(matches, s.ID)
+		}
+	}
+	switch {
+	case len(all)+len(matches) == 0:
+		return "", workspace.ErrNoCampaign
+	case name == "":
+		return all[len(all)-1], nil
+	case len(matches) == 0:
+		return "", fmt.Errorf("there is no campaign %q; the latest are %s", name, strings.Join(all[max(0, len(all)-5):], ", "))
+	case len(matches) > 1:
+		return "", fmt.Errorf("%q could be any of the campaigns %s", name, strings.Join(matches, ", "))
+	}
+	return matches[0], nil
+}
+
+// Keeps are the attempts that became champion, in order.
+func (c *Campaign) Keeps() []Attempt {
+	return slices.DeleteFunc(slices.Clone(c.Attempts), func(a Attempt) bool { return a.Verdict != trial.Keep })
+}
+
+// Champion is the best proved version, with its values as last measured.
+func (c *Campaign) Champion() trial.Standing {
+	champion := trial.Standing{Version: c.Baseline, Values: c.BaselineValues()}
+	if keeps := c.Keeps(); len(keeps) > 0 {
+		champion = trial.Standing{Version: keeps[len(keeps)-1].Version, Values: keeps[len(keeps)-1].Metrics}
+	}
+	if c.Closing != nil {
+		champion.Values = trial.Values{}
+		for _, m := range c.Closing.Metrics {
+			champion.Values[m.Metric] = m.After.Mean
+		}
+	}
+	return champion
+}
+
+// BaselineValues are the baseline's as last measured.
+func (c *Campaign) BaselineValues() trial.Values {
+	values := trial.Values{}
+	if c.Calibration != nil {
+		values = c.Calibration.Means()
+	}
+	if c.Closing != nil {
+		for _, m := range c.Closing.Metrics {
+			values[m.Metric] = m.Before.Mean
+		}
+	}
+	return values
+}
+
+// Stopped is why the campaign is not running, supposing that it is not.
+func (c *Campaign) Stopped() Stop {
+	if c.End != nil {
+		return c.End.Stopped
+	}
+	return cmp.Or(c.Paused, Interrupted)
+}
+
+// Unit is a metric's unit, if it has one.
+func (c *Campaign) Unit(metric string) string {
+	if c.Calibration == nil {
+		return ""
+	}
+	return c.Calibration.Facts.Units[metric]
+}
+
+// Isolated reports whether every sitting had a sandbox.
+func (c *Campaign) Isolated() bool {
+	return !slices.ContainsFunc(c.Sittings, func(s Sitting) bool { return !s.Sandbox.Isolated })
+}
+
+// Isolation is how much of a sandbox the campaign's versions need.
+func (s Start) Isolation(unsafe bool) workspace.Isolation {
+	switch {
+	case unsafe:
+		return workspace.Off
+	case s.Config.Propose.Command != "" && len(s.Values) == 0:
+		return workspace.Required
+	}
+	return workspace.Preferred
+}

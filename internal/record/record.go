@@ -1,0 +1,149 @@
+// Package record defines what a campaign writes to the ledger, and reads it back.
+package record
+
+import (
+	"pawl/internal/budget"
+	"pawl/internal/config"
+	"pawl/internal/judge"
+	"pawl/internal/sandbox"
+	"pawl/internal/trial"
+)
+
+// Format is the version of the records below.
+const Format = 1
+
+// The kinds of record, besides the rig's reservations and receipts.
+const (
+	KindStart       = "campaign"
+	KindSitting     = "sitting"
+	KindCalibration = "calibration" // a judge.Calibration
+
+	// The answers to an improver's calls, which a resumed campaign replays.
+	KindProposal = "proposal"
+	KindAttempt  = "attempt"
+	KindInstall  = "install"
+	KindSample   = "sample" // a trial.Sample
+	KindProbe    = "probe"
+	KindFork     = "fork"
+	KindJoin     = "join"
+	KindLimit    = "limit"    // an End: the call ran into a limit
+	KindSearched = "searched" // an End: the improver is not called again
+
+	KindClosing = "closing" // a judge.Report
+	KindLook    = "look"    // a trial.Version: it is about to be audited
+	KindAudit   = "audit"
+	KindPause   = "pause" // an End that is not final
+	KindEnd     = "end"
+	KindLand    = "land"
+)
+
+// Calls are the kinds that a resumed campaign replays.
+var Calls = []string{KindProposal, KindAttempt, KindInstall, KindSample, KindProbe, KindFork, KindJoin, KindLimit, KindSearched}
+
+// Start freezes a campaign's terms.
+type Start struct {
+	Format   int    `json:"format"`
+	ID       string `json:"id"`
+	Parent   string `json:"parent,omitempty"` // the campaign that forked it
+	Project  string `json:"project"`          // its folder, from the repository's root
+	Worktree string `json:"worktree,omitempty"`
+
+	Config       *config.Config `json:"config"`
+	ConfigSHA256 string         `json:"config_sha256"`
+	Notes        string         `json:"notes,omitempty"`
+	Improver     string         `json:"improver"` // a hash of its source
+	Baseline     trial.Version  `json:"baseline"`
+	BaselineRef  string         `json:"baseline_ref"`
+	Seed         uint64         `json:"seed"`
+	Jobs         int            `json:"jobs"`
+	Values       []string       `json:"values,omitempty"` // given by --candidates
+	Missed       []string       `json:"missed,omitempty"` // the first few uncommitted files
+}
+
+// A Sitting is one process's spell of work on a campaign.
+type Sitting struct {
+	Sandbox sandbox.Description `json:"sandbox"`
+	Journal string              `json:"journal,omitempty"`
+}
+
+// A Proposal is a proposer's answer.
+type Proposal struct {
+	trial.Candidate
+	Exhausted bool `json:"exhausted,omitempty"`
+}
+
+// An Attempt is a ruling in its place in the campaign.
+type Attempt struct {
+	judge.Ruling
+	Nominated bool          `json:"nominated,omitempty"`
+	RetryOf   int           `json:"retry_of,omitempty"`
+	Stalled   int           `json:"stalled"` // attempts in a row without progress, this one included
+	Spent     budget.Amount `json:"spent"`
+
+	// Installed is filled in by Load, from later records.
+	Installed bool `json:"installed,omitempty"`
+}
+
+// An Install is an improver's choice of the current version.
+type Install struct {
+	Attempt int    `json:"attempt"`
+	Refused string `json:"refused,omitempty"` // why it is not valid
+}
+
+// A Probe asks, after failures in a row, whether the champion fails too.
+type Probe struct {
+	Outage string `json:"outage,omitempty"` // how it failed
+}
+
+// A Fork names a nested campaign, which has a stream of its own.
+type Fork struct {
+	ID   string        `json:"id"`
+	From trial.Version `json:"from"`
+	Runs int           `json:"runs"` // spent before it
+}
+
+// A Join is what a nested campaign came to.
+type Join struct {
+	History  trial.History `json:"history"`
+	Proposed int           `json:"proposed"`
+	Failure  string        `json:"failure,omitempty"` // why it could not start
+	Spent    budget.Amount `json:"spent"`             // by this campaign, with the nested one's share
+}
+
+// An Audit is the one look at the held-out files.
+type Audit struct {
+	Report  *judge.Report `json:"report,omitempty"`
+	Failure string        `json:"failure,omitempty"`
+}
+
+// Passed reports whether the audit ran and found no regression.
+func (a *Audit) Passed() bool { return a != nil && a.Report != nil && len(a.Report.Regressed) == 0 }
+
+// A Stop is why a campaign is not running.
+type Stop string
+
+// The stops. A campaign resumes after the last two only.
+const (
+	Exhausted   Stop = "exhausted" // the proposers had nothing more
+	Candidates  Stop = "candidates"
+	Runs        Stop = "runs"
+	Time        Stop = "time"
+	Patience    Stop = "patience"
+	Stopped     Stop = "stopped"
+	NotStarted  Stop = "not_started" // the baseline failed, or the budget was too small
+	Paused      Stop = "paused"
+	Interrupted Stop = "interrupted"
+)
+
+// An End closes the search, a sitting or the campaign.
+type End struct {
+	Stopped Stop          `json:"stopped"`
+	Spent   budget.Amount `json:"spent"`
+}
+
+// A Land says how far the keeps have been applied.
+type Land struct {
+	Through int           `json:"through"` // the last attempt
+	Commits []string      `json:"commits"`
+	Report  *judge.Report `json:"report,omitempty"` // if the branch had moved
+}

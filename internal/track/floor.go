@@ -1,0 +1,56 @@
+package track
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"pawl/internal/judge"
+)
+
+const (
+	floorFormat  = 1
+	largestFloor = 1 << 20
+)
+
+// A floor is a reference that is committed, so that CI needs no ledger of its own.
+type floor struct {
+	Format int `json:"format"`
+	judge.Point
+}
+
+func readFloor(path string) (judge.Point, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return judge.Point{}, err
+	}
+	defer func() { _ = file.Close() }()
+	var f floor
+	text := transform.NewReader(io.LimitReader(file, largestFloor), unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	decoder := json.NewDecoder(text)
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&f); err != nil {
+		return judge.Point{}, fmt.Errorf("%s is not a floor file: %w", path, err)
+	}
+	if f.Format != floorFormat || len(f.Metrics) == 0 {
+		return judge.Point{}, fmt.Errorf("%s is not a floor file of format %d", path, floorFormat)
+	}
+	for name, s := range f.Metrics {
+		if s.SD < 0 || s.SD > 0 && s.N < 2 {
+			return judge.Point{}, fmt.Errorf("%s: %s cannot have sd %g with n %d", path, name, s.SD, s.N)
+		}
+	}
+	return f.Point, nil
+}
+
+func writeFloor(path string, p judge.Point) error {
+	data, err := json.MarshalIndent(floor{floorFormat, p}, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, append(data, '\n'), 0o666)
+}

@@ -1,0 +1,117 @@
+package verify
+
+import (
+	"errors"
+	"fmt"
+
+	"pawl/internal/judge"
+	"pawl/internal/judge/rig"
+	"pawl/internal/ledger"
+	"pawl/internal/record"
+	"pawl/internal/sandbox"
+	"pawl/internal/trial"
+)
+
+// books reconciles a campaign's verdicts with its receipts, record by record.
+type books struct {
+	campaign record.Campaign
+	champion trial.Version
+	readings map[int]map[reading]int    // by attempt, until its verdict
+	checks   map[string]map[string]bool // the commands that each tree has passed
+}
+
+// A reading is one value that a receipt vouches for.
+type reading struct {
+	tree, metric string
+	value        float64
+}
+
+func newBooks() *books {
+	return &books{readings: map[int]map[reading]int{}, checks: map[string]map[string]bool{}}
+}
+
+func (b *books) add(r ledger.Record) error {
+	c := &b.campaign
+	if err := c.Add(r); err != nil {
+		return err
+	}
+	switch r.Kind {
+	case record.KindStart:
+		b.champion = c.Baseline
+		if c.Config.Hash() != c.ConfigSHA256 {
+			return errors.New("the configuration does not have its recorded hash")
+		}
+	case rig.KindReceipt:
+		receipt, err := record.Decode[rig.Receipt](r)
+		b.file(receipt)
+		return err
+	case record.KindAttempt:
+		return b.reconcile(c.Attempts[len(c.Attempts)-1])
+	}
+	return nil
+}
+
+func (b *books) file(r rig.Receipt) {
+	if r.Step == rig.Check && r.End == sandbox.Exited && r.Code == 0 {
+		if b.checks[r.Tree] == nil {
+			b.checks[r.Tree] = map[string]bool{}
+		}
+		b.checks[r.Tree][r.Command] = true
+	}
+	if r.Purpose != "proof" && r.Purpose != "guard" {
+		return
+	}
+	if b.readings[r.Attempt] == nil {
+		b.readings[r.Attempt] = map[reading]int{}
+	}
+	for metric, value := range r.Values {
+		b.readings[r.Attempt][reading{r.Tree, metric, value}]++
+	}
+}
+
+func (b *books) reconcile(a record.Attempt) error {
+	c := &b.campaign
+	readings := b.readings[a.Number]
+	delete(b.readings, a.Number)
+	switch {
+	case a.Number != len(c.Attempts):
+		return fmt.Errorf("attempt %d stands where attempt %d should", a.Number, len(c.Attempts))
+	case c.Calibration == nil:
+		return fmt.Errorf("attempt %d comes before the baseline was measured", a.Number)
+	case c.Looks > 0:
+		return fmt.Errorf("attempt %d comes after a look at the audit", a.Number)
+	case a.Verdict != trial.Keep:
+		return nil
+	}
+	if err := a.Verify(c.Config, b.champion, c.Calibration.Outlook.Scarce); err != nil {
+		return err
+	}
+	b.champion = a.Version
+	for _, check := range c.Config.Judge.Check {
+		if !b.checks[a.Version.Tree][check] {
+			return fmt.Errorf("attempt %d is recorded as a keep, but no receipt shows it passing %q", a.Number, check)
+		}
+	}
+	evidence := []judge.Evidence{a.Proof.Evidence}
+	for _, guard := range a.Guards {
+		evidence = append(evidence, guard.Evidence)
+	}
+	for _, e := range evidence {
+		if !spend(readings, e.Against.Tree, e.Metric, e.Pairs.Before) || !spend(readings, a.Version.Tree, e.Metric, e.Pairs.After) {
+			return fmt.Errorf("attempt %d is recorded as a keep, but it cites a value of %s that has no receipt", a.Number, e.Metric)
+		}
+	}
+	return nil
+}
+
+// spend uses up one receipt for each value.
+func spend(readings map[reading]int, tree, metric string, values []float64) bool {
+	for _, value := range values {
+		key := reading{tree, metric, value}
+		if readings[key] == 0 {
+			return false
+		}
+		readings[key]--
+	}
+	return true
+}

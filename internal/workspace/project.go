@@ -1,0 +1,102 @@
+// Package workspace is pawl's place in a repository: where its state lives,
+// who holds it, and the sandbox and the ledger that a holder works with.
+package workspace
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"pawl/internal/config"
+	"pawl/internal/ledger"
+	"pawl/internal/version"
+)
+
+// A Project is a folder of a git repository.
+type Project struct {
+	Repo *version.Repo
+	Dir  string
+	// Worktree names the linked work tree that holds it, and is empty for the main one.
+	Worktree string
+}
+
+// Open takes dir itself as the project.
+func Open(ctx context.Context, dir string) (*Project, error) {
+	repo, err := version.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{Repo: repo, Dir: filepath.Join(repo.Root, filepath.FromSlash(repo.Project))}
+	// In a linked work tree, .git is a file that ends in worktrees/NAME.
+	if link, err := os.ReadFile(filepath.Join(repo.Root, ".git")); err == nil {
+		if parent, name := path.Split(strings.TrimSpace(string(link))); path.Base(parent) == "worktrees" {
+			p.Worktree = name
+		}
+	}
+	return p, nil
+}
+
+// Find opens the nearest folder, from dir up to the repository's root, that has
+// a configuration; and dir itself if none has.
+func Find(ctx context.Context, dir string) (*Project, error) {
+	p, err := Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	for at := p.Dir; len(at) >= len(p.Repo.Root); at = filepath.Dir(at) {
+		if _, err := os.Stat(filepath.Join(at, config.FileName)); err == nil {
+			if at == p.Dir {
+				break
+			}
+			_ = p.Close()
+			return Open(ctx, at)
+		}
+		if at == p.Repo.Root {
+			break
+		}
+	}
+	return p, nil
+}
+
+// Close ends the project's git processes.
+func (p *Project) Close() error { return p.Repo.Close() }
+
+// ConfigPath is where the project's configuration belongs.
+func (p *Project) ConfigPath() string { return filepath.Join(p.Dir, config.FileName) }
+
+// Config loads the configuration from the checkout.
+func (p *Project) Config() (*config.Config, error) { return config.Load(p.ConfigPath()) }
+
+// FromRoot turns a path from the project's folder into one from the repository's root.
+func (p *Project) FromRoot(name string) string { return path.Join(p.Repo.Project, name) }
+
+// FromProject is the inverse of FromRoot.
+func (p *Project) FromProject(name string) string {
+	rel, _ := filepath.Rel(filepath.FromSlash("/"+p.Repo.Project), filepath.FromSlash("/"+name))
+	return filepath.ToSlash(rel)
+}
+
+// state is under the git directory, which no sandbox sees and all work trees share.
+func (p *Project) state(name string) string { return filepath.Join(p.Repo.CommonDir, "pawl", name) }
+
+// ErrNoCampaign says that there is nothing to report on.
+var ErrNoCampaign = errors.New("no campaign has run here yet; start one with `pawl run`")
+
+// ReadLedger opens the ledger for reading, whoever holds the repository.
+func (p *Project) ReadLedger(ctx context.Context) (*ledger.Ledger, error) {
+	l, err := ledger.OpenReadOnly(ctx, p.state("ledger.db"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrNoCampaign
+	}
+	return l, err
+}
+
+// KeyDir is where the user's signing key lives, outside every repository and sandbox.
+func KeyDir() (string, error) {
+	dir, err := os.UserConfigDir()
+	return filepath.Join(dir, "pawl"), err
+}

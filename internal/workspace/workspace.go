@@ -1,0 +1,145 @@
+package workspace
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"pawl/internal/budget"
+	"pawl/internal/config"
+	"pawl/internal/judge"
+	"pawl/internal/judge/rig"
+	"pawl/internal/ledger"
+	"pawl/internal/sandbox"
+	"pawl/internal/trial"
+)
+
+// An Observer is told what is going on. It must be safe for concurrent use.
+type Observer interface {
+	Note(text string)
+	Activity(judge.Activity)
+}
+
+// A Workspace is a project whose repository this process holds.
+type Workspace struct {
+	*Project
+	Observer
+	Ledger  *ledger.Ledger
+	Sandbox sandbox.Sandbox // nil until OpenSandbox
+	lock    *flock.Flock
+}
+
+// Hold takes the repository for a command, or says who has it.
+func (p *Project) Hold(ctx context.Context, command string, observer Observer) (*Workspace, error) {
+	key, err := Key()
+	if err != nil {
+		return nil, err
+	}
+	lock, err := p.lock(ctx, command)
+	if err != nil {
+		return nil, err
+	}
+	l, err := ledger.Open(ctx, p.state("ledger.db"), key)
+	if err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	return &Workspace{Project: p, Observer: observer, Ledger: l, lock: lock}, nil
+}
+
+// Key is the user's signing key, made on first use.
+func Key() (*ledger.Key, error) {
+	dir, err := KeyDir()
+	if err != nil {
+		return nil, fmt.Errorf("no place for the signing key: %w", err)
+	}
+	return ledger.LoadKey(dir)
+}
+
+// Release removes the work trees and gives the repository back.
+func (w *Workspace) Release() error {
+	var err error
+	if w.Sandbox != nil {
+		err = w.Sandbox.Close()
+	}
+	return errors.Join(err, w.Ledger.Close(), w.lock.Close())
+}
+
+// Isolation is how much of a sandbox some work needs.
+type Isolation int
+
+// The levels.
+const (
+	Required  Isolation = iota // code of unknown make will run
+	Preferred                  // only the user's own code will run, tuned or rewritten
+	Off                        // the user has said so
+)
+
+// OpenSandbox opens the sandbox around a baseline.
+func (w *Workspace) OpenSandbox(ctx context.Context, cfg *config.Config, baseline trial.Version, isolation Isolation) error {
+	others, err := w.Repo.Worktrees(ctx)
+	if err != nil {
+		return err
+	}
+	keyDir, err := KeyDir()
+	if err != nil {
+		return err
+	}
+	// What was compiled while a file was in view must not outlive its being hidden.
+	secrets := ""
+	if len(cfg.Hidden)+len(cfg.HeldOut) > 0 {
+		secrets = fmt.Sprintf("-%.6x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", w.Repo.Project, cfg.Hidden, cfg.HeldOut)))
+	}
+	opts := sandbox.Options{
+		Source: w.Repo, Base: rig.PublicView(cfg, w.Repo.Project, baseline), Root: w.Repo.Root, Project: w.Repo.Project,
+		WorkDir: w.state("work"), CacheDir: w.state("cache" + secrets),
+		Conceal: append(others, w.Repo.CommonDir, keyDir), Grants: cfg.Sandbox,
+	}
+	var box sandbox.Sandbox
+	if isolation != Off {
+		box, err = sandbox.OpenNative(ctx, opts)
+	}
+	switch unavailable := errors.Is(err, sandbox.ErrUnavailable); {
+	case unavailable && isolation == Required:
+		return fmt.Errorf("%w\nThis would run code that is not your own. To do that unprotected, pass --unsafe-no-sandbox", err)
+	case unavailable:
+		w.Note(fmt.Sprintf("%v\nYour own code will run under process limits only.", err))
+		box, err = sandbox.OpenLimited(ctx, opts)
+	case isolation == Off:
+		w.Note("No sandbox: commands can reach all that you can, hidden files too.")
+		box, err = sandbox.OpenLimited(ctx, opts)
+	}
+	if err == nil {
+		w.Sandbox = box
+	}
+	return err
+}
+
+// Rig returns a rig that records to a stream of the ledger. gate may refuse a batch.
+func (w *Workspace) Rig(stream string, cfg *config.Config, trusted trial.Version, meter *budget.Meter, gate func() error) *rig.Rig {
+	return rig.New(rig.Options{
+		Config: cfg, Repo: w.Repo, Sandbox: w.Sandbox, Meter: meter, Trusted: trusted, Gate: gate,
+		Record: func(ctx context.Context, entries ...ledger.Entry) error {
+			return w.Ledger.Append(ctx, stream, entries...)
+		},
+	})
+}
+
+// Record appends to a stream, even once ctx has ended, and returns when that would survive a power cut.
+func (w *Workspace) Record(ctx context.Context, stream, kind string, data any) error {
+	ctx = context.WithoutCancel(ctx)
+	if err := w.Ledger.Append(ctx, stream, ledger.Entry{Kind: kind, Data: data}); err != nil {
+		return err
+	}
+	return w.Ledger.Sync(ctx)
+}
+
+// NewID names a stream. IDs sort by time, and are valid in a git ref.
+func NewID() string {
+	return time.Now().Format("20060102-150405-") + strings.ToLower(rand.Text()[:4])
+}
