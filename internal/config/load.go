@@ -20,6 +20,7 @@ import (
 
 const (
 	maxSize = 1 << 20
+	maxKeys = 10_000 // the TOML decoder takes quadratic time over a table's keys
 
 	defaultTimeout   = 10 * time.Minute
 	defaultMemory    = 4 << 30
@@ -60,6 +61,10 @@ func Parse(name string, data []byte) (*Config, error) {
 	}
 	// TOML keeps a CR inside a multi-line string, where it would break a script.
 	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+
+	if bytes.Count(data, []byte("="))+bytes.Count(data, []byte("[")) > maxKeys {
+		return nil, &Error{File: name, Message: "more than the limit of 10,000 keys, tables and lists"}
+	}
 
 	var values map[string]any
 	if err := toml.Unmarshal(data, &values); err != nil {

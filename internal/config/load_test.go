@@ -180,6 +180,7 @@ func TestFaults(t *testing.T) {
 		{with("[propose]", "model = true"), "this version of pawl has no"},
 		{with("[improver]", "recursive = true"), "this version of pawl has no"},
 		{with("[improver]", "use = 'anneal'"), "this version of pawl has no"},
+		{strings.Repeat("a = 1\n", maxKeys+1), "10,000 keys"},
 		{minimal + strings.Repeat("#", maxSize), "1 MiB"},
 	} {
 		_, err := Parse(FileName, []byte(c.text))

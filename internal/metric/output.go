@@ -101,7 +101,7 @@ func (o Output) missing(name string) error {
 		return fmt.Errorf("metric %q is not in the output, %s; print a line such as `METRIC %s=1.5` on stdout", name, ending, name)
 	}
 	nearest, _ := config.Nearest(name, names)
-	if i := slices.IndexFunc(names, func(n string) bool { return strings.HasSuffix(n, "."+name) }); i >= 0 {
+	if i := slices.IndexFunc(names, func(n string) bool { return strings.Contains(n, name) }); i >= 0 {
 		nearest = names[i]
 	}
 	if len(names) > shown {
@@ -122,7 +122,12 @@ func (o Output) names() []string {
 	for _, b := range o.benchmarks {
 		add(b.label())
 	}
-	tail := func(text string) iter.Seq[entry] { return lineEntries(text[max(0, len(text)-window):], "") }
+	tail := func(text string) iter.Seq[entry] {
+		if len(text) > window {
+			_, text, _ = strings.Cut(text[len(text)-window:], "\n")
+		}
+		return lineEntries(text, "")
+	}
 	for _, entries := range []iter.Seq[entry]{tail(o.after), slices.Values(o.object.entries), tail(o.before)} {
 		for e := range entries {
 			if startsLikeNumber(e.text) {

@@ -85,6 +85,7 @@ func TestSetRefuses(t *testing.T) {
 		{"a.c", "N", "1", "int N = 4\n  * 1024;", "not a plain"},
 		{"a.c", "N", "1", "#define N\n4;", "not a plain"},
 		{"a.py", "N", "1", "N = 1, 2", "not a plain"},
+		{"a.py", "N", "1", "N = 4 \\\n  * 2", "not a plain"},
 		{"a.py", "S", "1", "S = f'{x}'", "not a plain"},
 		{"a.sh", "N", "1", "N=4$M", "not a plain"},
 		{"a.yaml", "n", "1", "n: >\n  text", "not a plain"},

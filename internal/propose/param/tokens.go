@@ -35,7 +35,7 @@ type syntax struct {
 
 const (
 	hashComment  = `#.*`
-	slashComment = `//.*|/\*(?s:.*?)\*/`
+	slashComment = `//.*|/\*(?s:.*?)(?:\*/|\z)`
 	doubleQuoted = `"(?:[^"\\\n]|\\(?s:.))*"`
 	singleQuoted = `'(?:[^'\\\n]|\\(?s:.))*'`
 	character    = `'(?:[^'\\\n]|\\.[^'\n]{0,8})'`
@@ -57,7 +57,7 @@ var (
 
 func lexicon(comment, quoted string) *regexp.Regexp {
 	const number = `0[xX][\w']*|\.?\d(?:[eE][-+]\d|'\d|[\w.])*`
-	const symbol = `[-+*/%&|^<>=!:~?]=+|=>|::|(?s:.)`
+	const symbol = `[-+*/%&|^<>=!:~?]=+|=>|::|\\?(?s:.)`
 	return regexp.MustCompile(`^(?:(\s+|` + comment + `)|(` + quoted + `)|(` + number + `)|([\pL_$][\pL\d_$]*)|(` + symbol + `))`)
 }
 
@@ -80,6 +80,7 @@ func (s syntax) lex(text string) []lexeme {
 }
 
 func (s syntax) scan(text, previous string, fresh bool) lexeme {
+	const longestRegexp = 1 << 10
 	groups := s.pattern.FindStringSubmatchIndex(text)
 	k := ignored
 	for groups[2*k] < 0 {
@@ -87,7 +88,7 @@ func (s syntax) scan(text, previous string, fresh bool) lexeme {
 	}
 	// A slash where no operand came before cannot be a division.
 	if s.regexps && k == symbolKind && (fresh || previous == "return" || strings.Contains("(,=:[!&|?{;~=>", previous)) {
-		if literal := regexpLiteral.FindString(text); literal != "" {
+		if literal := regexpLiteral.FindString(text[:min(len(text), longestRegexp)]); literal != "" {
 			return lexeme{kind: symbolKind, text: literal}
 		}
 	}
