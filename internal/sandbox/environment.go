@@ -50,16 +50,16 @@ func (r *runner) environment(j *job, at places) []string {
 
 func (r *runner) cleanEnvironment(at places) map[string]string {
 	env := map[string]string{"LANG": "C.UTF-8", "TERM": "dumb"}
+	maps.Copy(env, r.tools.env)
 	names := slices.Concat(inheritedVariables, r.opts.Grants.Env)
 	if r.opts.Grants.GPU {
 		names = append(names, gpuVariables...)
 	}
 	for _, name := range names {
-		if value, ok := os.LookupEnv(name); ok {
+		if value, ok := os.LookupEnv(name); ok && name != "GOFLAGS" { // the toolchain's has the user's in it
 			env[name] = value
 		}
 	}
-	maps.Copy(env, r.tools.env)
 	dirs := slices.Clone(r.tools.path)
 	for i, dir := range dirs {
 		for _, root := range []string{r.opts.Root, r.reach.root} {

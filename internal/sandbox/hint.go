@@ -152,7 +152,7 @@ func (f failure) missingPath() string {
 	for _, line := range signs().missing.FindAllString(f.output, -1) {
 		var names []string
 		for _, match := range signs().quoted.FindAllStringSubmatch(line, -1) {
-			names = append(names, match[1]+match[2])
+			names = append(names, strings.Trim(match[1]+match[2], `'"`))
 		}
 		for _, name := range append(names, signs().word.FindAllString(line, -1)...) {
 			if grant := f.grantFor(name); grant != "" {

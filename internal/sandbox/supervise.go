@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The watchdog rests a hundred times as long as its last look took, within these bounds.
+// The watchdog rests a hundred times the CPU time of its last look, within these bounds.
 const (
 	minRest = 25 * time.Millisecond
 	maxRest = 250 * time.Millisecond
@@ -117,11 +117,12 @@ func (s *supervisor) watch(dismissed <-chan struct{}) (Result, error) {
 		case <-dismissed:
 			dismissed = nil
 			s.family.kill()
-		case start := <-look.C:
+		case <-look.C:
+			spent := ownCPU()
 			if s.look() != nil {
 				s.family.kill() // it must not run unwatched
 			}
-			look.Reset(min(max(100*time.Since(start), minRest), maxRest))
+			look.Reset(min(max(100*(ownCPU()-spent), minRest), maxRest))
 		}
 	}
 }
@@ -135,6 +136,12 @@ func (s *supervisor) stop(why End) {
 
 func (s *supervisor) look() error {
 	now, err := s.family.usage(s.limits.Memory)
+	if now.tasks > 1 && now.memory > s.peak.memory {
+		// Between vfork and exec a child shows its parent's memory a second time.
+		time.Sleep(time.Millisecond)
+		again, _ := s.family.usage(s.limits.Memory) // a failure shows at the next look
+		now.memory = min(now.memory, again.memory)
+	}
 	s.peak.memory, s.peak.cpu = max(s.peak.memory, now.memory), max(s.peak.cpu, now.cpu)
 	switch {
 	case now.tasks > s.limits.Processes:
@@ -152,7 +159,7 @@ func (s *supervisor) reap(flags int) (pid int, status unix.WaitStatus, err error
 		pid, err = unix.Wait4(-1, &status, flags, &used)
 	}
 	if pid > 0 {
-		s.cpu += time.Duration(used.Utime.Nano() + used.Stime.Nano())
+		s.cpu += cpuOf(used)
 		s.maxRSS = max(s.maxRSS, int64(used.Maxrss)*maxRSSUnit)
 	}
 	return pid, status, err
@@ -196,6 +203,16 @@ func (s *supervisor) complete(result Result) Result {
 		result.End, result.Signal = s.broken, ""
 	}
 	return result
+}
+
+func cpuOf(used unix.Rusage) time.Duration {
+	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
+}
+
+func ownCPU() time.Duration {
+	var used unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_SELF, &used) // it fails only on bad arguments
+	return cpuOf(used)
 }
 
 func resultOf(status unix.WaitStatus) Result {

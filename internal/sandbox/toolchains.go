@@ -62,6 +62,7 @@ func (t *toolchains) ask(ctx context.Context, tool string, args ...string) ([]by
 	if exists(t.reach.project) {
 		cmd.Dir = t.reach.project
 	}
+	cmd.Env = append(cmd.Environ(), "GO_TELEMETRY_CHILD=2") // or go may leave a process behind
 	return cmd.Output()
 }
 
@@ -215,11 +216,11 @@ func (t *toolchains) findCargo() {
 func cargoSettings(file string) ([]byte, error) {
 	var settings struct {
 		Source map[string]struct {
-			ReplaceWith string  `toml:"replace-with,omitempty"`
-			Registry    address `toml:"registry,omitempty"`
+			ReplaceWith string   `toml:"replace-with,omitempty"`
+			Registry    *address `toml:"registry,omitempty"`
 		} `toml:"source,omitempty"`
 		Registries map[string]struct {
-			Index address `toml:"index,omitempty"`
+			Index *address `toml:"index,omitempty"`
 		} `toml:"registries,omitempty"`
 		Build struct {
 			Rustflags any `toml:"rustflags,omitempty"`
@@ -238,15 +239,10 @@ func cargoSettings(file string) ([]byte, error) {
 }
 
 // An address is a URL that is written without its password.
-type address string
+type address struct{ url url.URL }
 
-func (a address) MarshalText() ([]byte, error) {
-	u, err := url.Parse(string(a))
-	if err != nil {
-		return nil, err
-	}
-	return []byte(u.Redacted()), nil
-}
+func (a *address) UnmarshalText(text []byte) error { return a.url.UnmarshalBinary(text) }
+func (a *address) MarshalText() ([]byte, error)    { return []byte(a.url.Redacted()), nil }
 
 func (t *toolchains) findNodeModules() {
 	for _, dir := range t.projectFolders() {
