@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -37,7 +38,19 @@ const (
 // compilerCaches are the caches known by their place in a layer.
 var compilerCaches = []string{goCache, "home/.cache/ccache", "home/.cache/sccache", "home/.cache/zig"}
 
-// findCaches lists the compiler caches in which a step wrote.
+// otherCaches are folders that carry a cache tag but hold results, installed
+// copies of the project, or downloads.
+var otherCaches = []string{".pytest_cache", ".tox", ".nox", ".venv", "uv", "fontconfig", "huggingface"}
+
+// keepCompilerCaches filters what findCaches found.
+func keepCompilerCaches(writes *layer, caches []string) []string {
+	return slices.DeleteFunc(caches, func(cache string) bool {
+		isOther := func(name string) bool { return slices.Contains(otherCaches, name) }
+		return slices.ContainsFunc(strings.Split(cache, "/"), isOther) || exists(path.Join(writes.dir, cache, "pyvenv.cfg"))
+	})
+}
+
+// findCaches lists the well-known and the tagged caches in which a step wrote.
 func findCaches(writes *layer, v *view, beneath []*layer) ([]string, error) {
 	var found []string
 	layers := append([]*layer{writes}, beneath...)

@@ -165,7 +165,7 @@ func TestOnlyCompilerCachesAreShared(t *testing.T) {
 		f := newFixture(t, open, sample).start()
 		candidate := f.edited(files{"a.txt": "new"})
 		f.prints(sandbox.Step{Command: `true`, View: candidate}, "")
-		equal(t, "compiled", f.step(sandbox.Step{Warm: true, Command: `echo >result`}).Compiled, false)
+		equal(t, "compiled", f.step(sandbox.Step{Warm: true, Command: `echo >result; mkdir .pytest_cache;` + tag + `.pytest_cache/CACHEDIR.TAG`}).Compiled, false)
 		equal(t, "compiled", f.step(sandbox.Step{Warm: true, Command: build, Args: []string{"base", "1"}}).Compiled, true)
 		f.prints(sandbox.Step{Command: look, View: candidate}, "base base")
 		f.prints(sandbox.Step{Command: `find a.txt run.sh -newer target/o`, View: candidate}, "a.txt")
@@ -235,23 +235,4 @@ func TestOpeningAndClosingEmptyTheScratchFolder(t *testing.T) {
 		_, err = os.Stat(f.WorkDir)
 		equal(t, "removed", os.IsNotExist(err), true)
 	})
-}
-
-func BenchmarkStep(b *testing.B) {
-	for name, open := range openers {
-		for _, size := range []int{100, 50_000} {
-			b.Run(fmt.Sprintf("%s/files=%d", name, size), func(b *testing.B) {
-				f, tree := newFixture(b, open, nil), files{}
-				for i := range size {
-					tree[fmt.Sprintf("d%d/f%d", i/100, i)] = "x"
-				}
-				f.Base = f.source.add(tree)
-				step := sandbox.Step{Command: "true", View: f.source.add(tree.with(files{"d0/f0": "y"}))}
-				f.start().prints(step, "")
-				for b.Loop() {
-					f.prints(step, "")
-				}
-			})
-		}
-	}
 }

@@ -94,6 +94,16 @@ func TestTheHostIsOutOfReach(t *testing.T) {
 	equal(t, "isolated", f.Describe().Isolated, true)
 }
 
+func TestUnavailableComesWithARemedy(t *testing.T) {
+	// Inside a sandbox, no user namespace can be made.
+	result := newNative(t, nil).start().step(sh(play("pawl") + `native /tmp/repo /tmp/work /tmp/cache true`))
+	for _, want := range []string{sandbox.ErrUnavailable.Error(), "allowed to make user namespaces"} {
+		if !strings.Contains(string(result.Stderr), want) {
+			t.Errorf("the error is %q, want %q in it", result.Stderr, want)
+		}
+	}
+}
+
 func TestMemoryOutsideProcessesCounts(t *testing.T) {
 	f := newNative(t, sample).start()
 	for _, command := range []string{

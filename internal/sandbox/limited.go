@@ -22,7 +22,7 @@ func OpenLimited(ctx context.Context, opts Options) (Sandbox, error) {
 		r.description = Description{Kind: "limits", Mechanisms: []string{"limits"}}
 		// Any command can write to these, so they are kept apart from the
 		// caches that isolated commands rely on.
-		trees := &workTrees{runner: r, caches: path.Join(r.opts.CacheDir, cacheFormat, "limits")}
+		trees := newWorkTrees(r, path.Join(r.opts.CacheDir, cacheFormat, "limits"))
 		for _, cache := range compilerCaches {
 			shared := path.Join(trees.caches, cache)
 			if err := errors.Join(makeFolders(shared), makeLink(shared, path.Join(r.seed.dir, cache))); err != nil {
@@ -40,9 +40,14 @@ func OpenLimited(ctx context.Context, opts Options) (Sandbox, error) {
 type workTrees struct {
 	*runner
 	caches string // where HOME's links to the compiler caches lead; "" if there are none
+	base   func() (listing, error)
 
 	mu   sync.Mutex
 	idle []*workTree
+}
+
+func newWorkTrees(r *runner, caches string) *workTrees {
+	return &workTrees{runner: r, caches: caches, base: sync.OnceValues(r.views.base.list)}
 }
 
 func (b *workTrees) run(ctx context.Context, j *job) (Result, error) {
@@ -107,8 +112,17 @@ func (b *workTrees) runIn(ctx context.Context, w *workTree, j *job) (Result, err
 func (b *workTrees) list(j *job) (listing, error) {
 	all := listing{}
 	for _, l := range j.stack {
-		if err := all.add(l); err != nil {
+		list := l.list
+		if l == b.views.base.layer {
+			list = b.base
+		}
+		files, err := list()
+		if err != nil {
 			return nil, err
+		}
+		all.remove(l.removed...)
+		for p, o := range files {
+			all.put(p, o)
 		}
 		if l == j.extras.layer {
 			for _, p := range j.extras.borrowed {

@@ -118,14 +118,15 @@ func TestNothingOutlivesPawl(t *testing.T) {
 			if kind == "native" {
 				newFixture(t, sandbox.OpenNative, nil).start()
 			}
-			s := newSleeper()
-			pawl := exec.Command(os.Args[0], kind, t.TempDir(), s.daemon()+"; sleep 60")
+			s, next := newSleeper(), newFixture(t, sandbox.OpenLimited, nil)
+			pawl := exec.Command(os.Args[0], kind, next.Root, next.WorkDir, next.CacheDir, s.daemon()+"; sleep 60")
 			pawl.Env, pawl.Stderr = append(os.Environ(), roleVariable+"=pawl"), os.Stderr
 			must(t, pawl.Start())
 			s.await(t, true)
 			must(t, pawl.Process.Kill())
 			equal(t, "pawl's end", pawl.Wait().Error(), "signal: killed")
 			s.await(t, false)
+			next.start().prints(sh(`ls -A`), "")
 		})
 	}
 }

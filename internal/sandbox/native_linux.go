@@ -21,6 +21,7 @@ import (
 func OpenNative(ctx context.Context, opts Options) (Sandbox, error) {
 	return open(ctx, opts, writeWhiteouts, func(r *runner) error {
 		r.description = Description{Kind: "native", Isolated: true, Mechanisms: []string{"namespaces", "seccomp", "limits"}}
+		r.description.Toolchains = outermost(r.reach.toolchains)
 		if hasLandlock() {
 			r.description.Mechanisms = append(r.description.Mechanisms, "landlock")
 		}
@@ -65,7 +66,7 @@ func remedy(err error, workDir string) string {
 			return fmt.Sprintf("allow user namespaces with `sudo sysctl -w %s=%s`", setting.name, setting.good)
 		}
 	}
-	if errors.Is(err, fs.ErrPermission) || strings.Contains(err.Error(), unix.EPERM.Error()) {
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, unix.ENOSYS) || strings.Contains(err.Error(), unix.EPERM.Error()) {
 		return "pawl must be allowed to make user namespaces and mounts; in Docker, pass " +
 			"`--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`"
 	}

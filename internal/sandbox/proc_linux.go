@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path"
 	"strconv"
@@ -24,6 +25,10 @@ type process struct {
 
 // descendants lists the processes below this one.
 func descendants() ([]process, error) {
+	var unused unix.Siginfo
+	if errors.Is(unix.Waitid(unix.P_ALL, 0, &unused, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil), unix.ECHILD) {
+		return nil, nil // the usual case after a command, and far quicker to tell
+	}
 	proc, err := os.Open("/proc")
 	if err != nil {
 		return nil, err

@@ -166,8 +166,6 @@ func (r *reach) showToolchain(p string) bool {
 	return true
 }
 
-func (r *reach) toolchainPaths() []string { return outermost(r.toolchains) }
-
 // shows reports whether a path of the host is within reach.
 func (r *reach) shows(real string) bool {
 	if within(real, r.root) {

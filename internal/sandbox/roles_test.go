@@ -63,13 +63,13 @@ var roles = map[string]func(args []string) error{
 	},
 	// pawl runs one command in a sandbox of a kind, until it is killed.
 	"pawl": func(args []string) error {
-		kind, dir, command := args[0], args[1], args[2]
+		kind, command := args[0], args[4]
 		step := sandbox.Step{Command: command, Outside: kind == "outside"}
 		if step.Outside {
 			kind = "limited"
 		}
 		box, err := openers[kind](context.Background(), sandbox.Options{
-			Source: &memorySource{}, Root: dir + "/repo", WorkDir: dir + "/work", CacheDir: dir + "/cache",
+			Source: &memorySource{}, Root: args[1], WorkDir: args[2], CacheDir: args[3],
 		})
 		if err != nil {
 			return err

@@ -7,12 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
 	"sync"
-
-	"github.com/bmatcuk/doublestar/v4"
 )
 
 // A backend is a way to put a stack of layers under a command.
@@ -69,7 +64,7 @@ func open(ctx context.Context, opts Options, finish func(*layer) error, equip fu
 	if err != nil {
 		return nil, errors.Join(err, removeAll(opts.WorkDir))
 	}
-	r.description.Toolchains, r.description.Grants = r.reach.toolchainPaths(), opts.Grants
+	r.description.Grants = opts.Grants
 	return r, nil
 }
 
@@ -88,54 +83,9 @@ func (r *runner) prepare(ctx context.Context, finish func(*layer) error) (err er
 		return err
 	}
 	r.extras = &extrasStore{reach: r.reach, work: r.work, byKey: map[string]*extras{}}
-	r.outside = &workTrees{runner: r}
+	r.outside = newWorkTrees(r, "")
 	r.treeCaches, err = openCacheStore(ctx, r.work.newName(), treeHalf)
 	return err
-}
-
-var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-
-func (o Options) check() error {
-	for _, p := range append([]string{o.Root, o.WorkDir, o.CacheDir}, o.Conceal...) {
-		if !filepath.IsAbs(p) {
-			return fmt.Errorf("%q is not an absolute path", p)
-		}
-	}
-	if o.Project != "" && !filepath.IsLocal(o.Project) {
-		return fmt.Errorf("the project folder %q is not inside the repository", o.Project)
-	}
-	for _, kept := range []string{o.Root, o.CacheDir} {
-		if within(realPath(kept), realPath(o.WorkDir)) {
-			return fmt.Errorf("the scratch folder %s gets emptied, so it cannot hold %s", o.WorkDir, kept)
-		}
-	}
-	for _, name := range o.Grants.Env {
-		if !variableName.MatchString(name) {
-			return fmt.Errorf("env: %q is not the name of a variable", name)
-		}
-	}
-	_, err := parseEndpoints(o.Grants.Connect)
-	return err
-}
-
-func (s Step) check() error {
-	if l := s.Limits; l.Time < 0 || l.Memory < 0 || l.Processes < 0 || l.Output < 0 {
-		return errors.New("a limit is negative")
-	}
-	for name := range s.Files {
-		if !variableName.MatchString(name) {
-			return fmt.Errorf("%q is not the name of a variable", name)
-		}
-	}
-	for _, glob := range s.View.Omit {
-		if !doublestar.ValidatePattern(glob) {
-			return fmt.Errorf("%q is not a valid glob", glob)
-		}
-	}
-	if strings.ContainsRune(s.Command+strings.Join(s.Args, ""), 0) {
-		return errors.New("the command holds a NUL byte")
-	}
-	return nil
 }
 
 func (r *runner) Run(ctx context.Context, batch Batch) ([]Result, error) {
@@ -223,75 +173,6 @@ func (j *job) prepareFolders() error {
 		}
 	}
 	return makeFolders(j.writes.tree(), j.writes.home())
-}
-
-// harvest takes from a job's writes all that its step asked for.
-func (r *runner) harvest(ctx context.Context, j *job, result *Result) (err error) {
-	var caches []string
-	if j.Warm || j.CachesOnly || j.Collect {
-		if caches, err = findCaches(j.writes, j.view, j.stack); err != nil {
-			return err
-		}
-	}
-	changed, err := compare(j.view, j.writes, j.Collect, caches)
-	if err != nil {
-		return err
-	}
-	result.Touched = changed.touched(j.view)
-	if j.Collect {
-		result.Files, err = changed.files(j.writes, j.Limits.Output)
-		if errors.Is(err, errTooLarge) {
-			result.End = TooMuchOutput
-		} else if err != nil {
-			return err
-		}
-	}
-	if j.Warm {
-		result.Compiled = result.Compiled || len(caches) > 0
-		if err := r.share(ctx, j, caches); err != nil {
-			return err
-		}
-	}
-	if j.Save == "" || !result.OK() {
-		return nil
-	}
-	return r.save(j, caches)
-}
-
-// share adds a Warm job's caches to those that every step stands on.
-func (r *runner) share(ctx context.Context, j *job, caches []string) error {
-	for _, glob := range r.opts.Base.Omit {
-		if !slices.Contains(j.View.Omit, glob) {
-			return nil // its caches may hold files that others must not see
-		}
-	}
-	for _, cache := range caches {
-		store := r.homeCaches
-		if within(cache, treeHalf) {
-			if j.View.Tree != r.opts.Base.Tree {
-				continue // the base's old files would pass for built
-			}
-			store = r.treeCaches
-		}
-		if err := store.add(ctx, j.writes, cache); err != nil {
-			return fmt.Errorf("share the cache %s: %w", cache, err)
-		}
-	}
-	return nil
-}
-
-func (r *runner) save(j *job, caches []string) (err error) {
-	var kept *layer
-	if j.CachesOnly {
-		kept, err = r.work.extractCaches(j.writes, caches)
-	} else {
-		kept = &layer{dir: r.work.newName(), removed: j.writes.removed}
-		err = move(j.writes.dir, kept.dir)
-	}
-	if err != nil {
-		return err
-	}
-	return r.saved.put(j.Save, kept, j.View.Tree)
 }
 
 func (r *runner) Discard(layers ...string) (err error) {

@@ -31,16 +31,16 @@ func unchanged(a, b fs.FileInfo) bool {
 // A listing gives the origin of each path that a stack of layers shows.
 type listing map[string]origin
 
-// add lays l over the listing.
-func (all listing) add(l *layer) error {
-	all.remove(l.removed...)
-	return walk(l.dir, func(p string, info fs.FileInfo) error {
+func (l *layer) list() (listing, error) {
+	files := listing{}
+	err := walk(l.dir, func(p string, info fs.FileInfo) error {
 		if !within(p, treeHalf) && !within(p, homeHalf) || !info.IsDir() && modeOf(info) == "" {
 			return prune(info)
 		}
-		all.put(p, origin{path.Join(l.dir, p), info})
+		files[p] = origin{path.Join(l.dir, p), info}
 		return nil
 	})
+	return files, err
 }
 
 func (all listing) put(p string, o origin) {
@@ -76,20 +76,27 @@ type placedFile struct {
 }
 
 func (w *workTree) match(want listing) error {
-	for _, p := range slices.Sorted(maps.Keys(w.placed)) {
-		if o, ok := want[p]; ok && w.placed[p].sameAs(o) {
-			continue
+	var stale, missing []string
+	for p, was := range w.placed {
+		if o, ok := want[p]; !ok || !was.sameAs(o) {
+			stale = append(stale, p)
+			delete(w.placed, p)
 		}
+	}
+	for p := range want {
+		if _, ok := w.placed[p]; !ok {
+			missing = append(missing, p)
+		}
+	}
+	slices.Sort(missing) // folders before what they hold
+	for _, p := range stale {
 		if err := removeAll(path.Join(w.dir, p)); err != nil {
 			return err
 		}
-		delete(w.placed, p)
 	}
-	for _, p := range slices.Sorted(maps.Keys(want)) {
-		if _, ok := w.placed[p]; !ok {
-			if err := w.place(p, want[p]); err != nil {
-				return err
-			}
+	for _, p := range missing {
+		if err := w.place(p, want[p]); err != nil {
+			return err
 		}
 	}
 	return nil

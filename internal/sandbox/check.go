@@ -1,0 +1,56 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+func (o Options) check() error {
+	for _, p := range append([]string{o.Root, o.WorkDir, o.CacheDir}, o.Conceal...) {
+		if !filepath.IsAbs(p) {
+			return fmt.Errorf("%q is not an absolute path", p)
+		}
+	}
+	if o.Project != "" && !filepath.IsLocal(o.Project) {
+		return fmt.Errorf("the project folder %q is not inside the repository", o.Project)
+	}
+	for _, kept := range []string{o.Root, o.CacheDir} {
+		if within(realPath(kept), realPath(o.WorkDir)) {
+			return fmt.Errorf("the scratch folder %s gets emptied, so it cannot hold %s", o.WorkDir, kept)
+		}
+	}
+	for _, name := range o.Grants.Env {
+		if !variableName.MatchString(name) {
+			return fmt.Errorf("env: %q is not the name of a variable", name)
+		}
+	}
+	_, err := parseEndpoints(o.Grants.Connect)
+	return err
+}
+
+func (s Step) check() error {
+	if l := s.Limits; l.Time < 0 || l.Memory < 0 || l.Processes < 0 || l.Output < 0 {
+		return errors.New("a limit is negative")
+	}
+	for name := range s.Files {
+		if !variableName.MatchString(name) {
+			return fmt.Errorf("%q is not the name of a variable", name)
+		}
+	}
+	for _, glob := range s.View.Omit {
+		if !doublestar.ValidatePattern(glob) {
+			return fmt.Errorf("%q is not a valid glob", glob)
+		}
+	}
+	if strings.ContainsRune(s.Command+strings.Join(s.Args, ""), 0) {
+		return errors.New("the command holds a NUL byte")
+	}
+	return nil
+}
