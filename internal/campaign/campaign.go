@@ -95,7 +95,7 @@ func sit(ctx context.Context, w *workspace.Workspace, c *record.Campaign, opts O
 	if n := len(c.Sittings); n > 0 && c.Sittings[n-1].Journal != journal.Stdout {
 		sitting.Journal = cmp.Or(opts.Journal, c.Sittings[n-1].Journal)
 	}
-	rows, err := journal.Open(sitting.Journal, c.ID, opts.Stdout)
+	rows, err := journal.Open(sitting.Journal, c.ID, len(c.Attempts), opts.Stdout)
 	if err != nil {
 		return nil, UsageError{err}
 	}

@@ -53,6 +53,11 @@ func (l *lab) run(ctx context.Context, improve trial.Improver) error {
 	if err := l.conclude(ctx); err != nil {
 		return err
 	}
+	if l.Parent == "" { // so that a campaign that has ended has left nothing behind
+		if err := l.w.CloseSandbox(); err != nil {
+			return err
+		}
+	}
 	return l.record(ctx, record.KindEnd, record.End{Stopped: searched.Stopped, Spent: l.meter.Spent()})
 }
 

@@ -48,13 +48,14 @@ type Journal struct {
 }
 
 // Open appends to the file at path the rows of one stream of the ledger, whose
-// name starts their notes. An empty path gives nil.
-func Open(path, stream string, stdout io.Writer) (*Journal, error) {
+// name starts their notes. An empty path gives nil. Stdout cannot be read back,
+// so it is taken to have had the rows up to cycle.
+func Open(path, stream string, cycle int, stdout io.Writer) (*Journal, error) {
 	switch path {
 	case "":
 		return nil, nil
 	case Stdout:
-		return &Journal{out: stdout, stream: stream}, nil
+		return &Journal{out: stdout, stream: stream, reached: cycle}, nil
 	}
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {

@@ -3,6 +3,7 @@ package judge
 import (
 	"context"
 	"slices"
+	"time"
 
 	"pawl/internal/judge/rig"
 	"pawl/internal/stats"
@@ -62,14 +63,13 @@ func (j *Judge) Calibrate(ctx context.Context, candidates int) (Calibration, err
 	if err := s.begin(ctx); err != nil {
 		return Calibration{}, err
 	}
-	runs := exactnessRuns
-	if j.roundsLeft() < 10*exactnessRuns {
-		runs = 1
-	}
-	for range runs {
+	runs := 0
+	for ; runs == 0 || runs < exactnessRuns && j.roundsLeft() >= 10*exactnessRuns; runs++ {
+		started := time.Now()
 		if _, err := s.round(ctx, "baseline", j.gauges, 0, j.baseline); err != nil {
 			return Calibration{}, err
 		}
+		j.facts.Measure = min(j.facts.Measure, time.Since(started)) // the first may have had to compile
 	}
 	for _, g := range j.gauges {
 		if g.timing && runs == exactnessRuns {

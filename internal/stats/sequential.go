@@ -3,6 +3,8 @@ package stats
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // A Plan is a group-sequential t-test: it may conclude only at the sample
@@ -49,9 +51,14 @@ func (p Plan) Shows(e Estimate, margin float64) bool {
 	if !slices.Contains(p.Looks, e.N) || e.Mean-e.Reach(alpha) <= margin {
 		return false
 	}
-	// What looks like an outlier against the claim may be a real cost, or the
-	// other face of a coin. Then the raw mean and the signs must agree too.
-	return !e.raised || e.RawMean > margin && e.signTest(margin) <= alpha
+	// Student's t is fooled by a few tosses of a coin, and what looks like an
+	// outlier against the claim may be a real cost. Then the signs must agree too.
+	const few = 20
+	if e.raised || e.N < few && p.Last() >= few {
+		unanimous := floats.Min(e.samples) > margin
+		return e.RawMean > margin && (unanimous || e.signTest(margin) <= alpha)
+	}
+	return true
 }
 
 // Reach95 is the half-width of a 95% interval that holds at every look at once.

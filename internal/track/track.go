@@ -186,7 +186,7 @@ func writeRow(opts Options, stream string, cfg *config.Config, r Result) error {
 			}
 		}
 	}
-	rows, err := journal.Open(opts.Journal, stream, opts.Stdout)
+	rows, err := journal.Open(opts.Journal, stream, 0, opts.Stdout)
 	if err != nil {
 		return err
 	}

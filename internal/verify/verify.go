@@ -45,6 +45,7 @@ type Result struct {
 	Problems    []string `json:"problems"`
 	Campaign    string   `json:"campaign"`
 	Key         string   `json:"key"`
+	FormerKeys  []string `json:"former_keys,omitempty"` // that signed earlier parts
 	Records     int      `json:"records"`
 	Keeps       int      `json:"keeps"`
 	Versions    int      `json:"versions"`    // whose content was hashed again
@@ -116,7 +117,7 @@ func read(walk func(visit func(ledger.Record) error) (ledger.Summary, error)) (*
 	}
 	c := &books.campaign
 	r := &Result{
-		OK: true, Problems: []string{}, Campaign: c.ID, Key: summary.Key, Records: summary.Records, Keeps: len(c.Keeps()), campaign: c,
+		OK: true, Problems: []string{}, Campaign: c.ID, Key: summary.Key, FormerKeys: summary.FormerKeys, Records: summary.Records, Keeps: len(c.Keeps()), campaign: c,
 		Claims: Claims{
 			ReplayedStart: NotTested, RecursiveUse: Unsupported, Execution: NotTested, ImproverAbility: NotTested,
 			RecursionBenefit: NotTested, Transfer: NotTested, JudgeProtected: Supported,

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -45,11 +46,24 @@ func (w *Workspace) CheckGlobs(ctx context.Context, cfg *config.Config, v trial.
 		w.Note(fmt.Sprintf("`editable` matches no committed file, so candidates can only add files: %s", strings.Join(cfg.Editable, ", ")))
 	}
 	for key, globs := range map[string][]string{"hidden": cfg.Hidden, "held_out": cfg.HeldOut} {
-		if len(globs) > 0 && !slices.ContainsFunc(files, func(name string) bool { return Matches(globs, name) }) {
+		committed := slices.ContainsFunc(files, func(name string) bool { return Matches(globs, name) })
+		if len(globs) > 0 && !committed && !w.granted(cfg, globs) {
 			return fmt.Errorf("`%s` in %s matches no committed file; correct it, or commit the files: %s", key, config.FileName, strings.Join(globs, ", "))
 		}
 	}
 	return nil
+}
+
+// granted reports whether the globs match a file that a read grant brings from the checkout.
+func (w *Workspace) granted(cfg *config.Config, globs []string) bool {
+	return len(cfg.Sandbox.Read) > 0 && slices.ContainsFunc(globs, func(glob string) bool {
+		names, _ := doublestar.Glob(os.DirFS(w.Dir), glob) // the configuration has validated it
+		return slices.ContainsFunc(names, func(name string) bool { return underGrant(cfg, name) })
+	})
+}
+
+func underGrant(cfg *config.Config, name string) bool {
+	return slices.ContainsFunc(cfg.Sandbox.Read, func(grant string) bool { return strings.HasPrefix(name+"/", path.Clean(grant)+"/") })
 }
 
 // NameMissed tells the user of the uncommitted files, which no version holds,
@@ -64,9 +78,8 @@ func (w *Workspace) NameMissed(ctx context.Context, cfg *config.Config, ours ...
 	var missed []string
 	for _, name := range uncommitted {
 		name = w.FromProject(name)
-		granted := slices.ContainsFunc(cfg.Sandbox.Read, func(grant string) bool { return strings.HasPrefix(name+"/", path.Clean(grant)+"/") })
 		own := slices.ContainsFunc(ours, func(file string) bool { abs, _ := filepath.Abs(file); return abs == filepath.Join(w.Dir, name) })
-		if !granted && !own && path.Base(name) != config.FileName && name != path.Clean(cfg.Propose.Notes) {
+		if !underGrant(cfg, name) && !own && path.Base(name) != config.FileName && name != path.Clean(cfg.Propose.Notes) {
 			missed = append(missed, name)
 		}
 	}

@@ -61,13 +61,18 @@ func Key() (*ledger.Key, error) {
 	return ledger.LoadKey(dir)
 }
 
-// Release removes the work trees and gives the repository back.
-func (w *Workspace) Release() error {
-	var err error
-	if w.Sandbox != nil {
-		err = w.Sandbox.Close()
+// CloseSandbox removes the work trees.
+func (w *Workspace) CloseSandbox() error {
+	box := w.Sandbox
+	if w.Sandbox = nil; box == nil {
+		return nil
 	}
-	return errors.Join(err, w.Ledger.Close(), w.lock.Close())
+	return box.Close()
+}
+
+// Release gives the repository back.
+func (w *Workspace) Release() error {
+	return errors.Join(w.CloseSandbox(), w.Ledger.Close(), w.lock.Close())
 }
 
 // Isolation is how much of a sandbox some work needs.

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"pawl/internal/verify"
@@ -36,6 +37,9 @@ func Verified(r *verify.Result, pinned, replayed bool) string {
 		{"signed by", signer},
 		{"keeps", fmt.Sprintf("%d, each worked out again from its receipts", r.Keeps)},
 		{"versions", fmt.Sprintf("%d found in this repository and hashed again", r.Versions)},
+	}
+	for _, key := range r.FormerKeys {
+		rows = slices.Insert(rows, 2, []string{"earlier by", oneLine(key)})
 	}
 	if replayed {
 		rows = append(rows, []string{"replayed", fmt.Sprintf("%d of %s showed its gain again", r.Replayed, count(r.Keeps, "keep"))})

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// floors lists the packages from the ground up. One may import only those before it, and those under it.
+var floors = strings.Fields(`
+	examples trial config metric stats gittest
+	budget version ledger sandbox
+	propose improver judge
+	workspace record journal campaign
+	setup demo track land verify
+	cli cmd`)
+
+// eachSource visits the project's files, but for tests, with the top package that each belongs to.
+func eachSource(t *testing.T, visit func(pkg, name string, file *ast.File)) {
+	err := filepath.WalkDir("../..", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || strings.Contains(name, "testdata") {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), name, nil, 0)
+		if err == nil {
+			visit(top(strings.TrimPrefix(filepath.ToSlash(name), "../../")), name, file)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func top(name string) string {
+	first, _, _ := strings.Cut(strings.TrimPrefix(path.Clean(name), "internal/"), "/")
+	return first
+}
+
+func TestImportsPointDown(t *testing.T) {
+	ground := []string{"trial", "config", "metric", "stats", "propose"}
+	eachSource(t, func(pkg, name string, file *ast.File) {
+		for _, spec := range file.Imports {
+			imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "pawl/")
+			switch imported = top(imported); {
+			case !ours || imported == pkg:
+			case !slices.Contains(floors, imported) || slices.Index(floors, imported) > slices.Index(floors, pkg):
+				t.Errorf("%s imports %s, which is not below it", name, imported)
+			case (pkg == "propose" || pkg == "improver") && !slices.Contains(ground, imported):
+				t.Errorf("%s proposes or selects, and so may not import %s", name, imported)
+			}
+		}
+	})
+}
+
+func TestOnlyTheJudgeMakesAKeep(t *testing.T) {
+	made := 0
+	eachSource(t, func(pkg, name string, file *ast.File) {
+		ast.PreorderStack(file, nil, func(n ast.Node, stack []ast.Node) bool {
+			if selector, ok := n.(*ast.SelectorExpr); !ok || selector.Sel.Name != "Keep" {
+				return true
+			}
+			switch parent := stack[len(stack)-1].(type) {
+			case *ast.BinaryExpr, *ast.CaseClause:
+				return true
+			case *ast.KeyValueExpr:
+				if parent.Key == n {
+					return true
+				}
+			}
+			if made++; pkg != "judge" {
+				t.Errorf("%s uses trial.Keep as a value", name)
+			}
+			return true
+		})
+	})
+	if made != 1 {
+		t.Errorf("a keep is made in %d places, want 1", made)
+	}
+}
