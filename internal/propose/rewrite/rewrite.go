@@ -21,7 +21,7 @@ import (
 
 const (
 	profilingBudget = 10 * time.Second
-	mostSurveys     = 3 // the first, and more when kept edits have shifted the profile
+	mostSurveys     = 2 // the first, and one more when kept edits have shifted the profile
 )
 
 // New returns the proposer.

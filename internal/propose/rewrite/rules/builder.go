@@ -116,7 +116,7 @@ func (f *function) builderAround(loop ast.Stmt, v *types.Var) (fix, bool) {
 	}
 	name := f.localName(v.Name() + "Builder")
 	x := fix{edits: []source.Edit{
-		insert(f.above(loop), "var %[1]s strings.Builder\n%[1]s.WriteString(%s)\n", name, v.Name()),
+		insert(loop.Pos(), "var %[1]s strings.Builder\n%[1]s.WriteString(%s)\n", name, v.Name()),
 		insert(loop.End(), "\n%s = %s.String()", v.Name(), name),
 	}}
 	for stmt := range all[*ast.AssignStmt](loop) {
@@ -134,7 +134,7 @@ func (f *function) leavesWith(loop ast.Stmt, v *types.Var) bool {
 		return true
 	}
 	return v.Kind() == types.ResultVar && (contains(loop, func(r *ast.ReturnStmt) bool { return len(r.Results) == 0 }) ||
-		contains(f.decl, is[*ast.DeferStmt])) // a deferred call may recover
+		has[*ast.DeferStmt](f.decl)) // a deferred call may recover
 }
 
 // statement returns the smallest statement around n.

@@ -18,7 +18,7 @@ var charsetRule = Rule{
 }
 
 // mostRanges is as many comparisons as still read well on a line.
-const mostRanges = 4
+const mostRanges = 7
 
 func compareCharacters(f *function, call *ast.CallExpr) (fix, bool) {
 	if _, ok := f.callTo(call, "strings.ContainsRune"); !ok || f.discarded(call) {
@@ -29,7 +29,7 @@ func compareCharacters(f *function, call *ast.CallExpr) (fix, bool) {
 	if b, ok := f.conversion(r, "rune", "byte"); ok {
 		r = b
 	}
-	if set == "" || f.root(r) == nil || strings.ContainsFunc(set, func(c rune) bool { return c >= utf8.RuneSelf }) {
+	if set == "" || !f.private(f.root(r)) || strings.ContainsFunc(set, func(c rune) bool { return c >= utf8.RuneSelf }) {
 		return fix{}, false
 	}
 	tests := characterTests(f.text(r), set)

@@ -3,9 +3,7 @@ package rules
 import (
 	"go/ast"
 	"go/token"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"pawl/internal/propose/rewrite/source"
 )
@@ -64,11 +62,7 @@ func matchOnly(f *function, test *ast.BinaryExpr) (fix, bool) {
 	if !ok || !f.Info.Types[test.Y].IsNil() || !f.isRegexp(receiver(call)) || !f.hasType(test, "bool") {
 		return fix{}, false
 	}
-	not := ""
-	if test.Op == token.EQL {
-		not = "!"
-	}
-	return swap(test, "%s%s.MatchString(%s)", not, f.text(receiver(call)), f.text(call.Args[0])), true
+	return swap(test, "%s%s.MatchString(%s)", negation(test.Op == token.EQL), f.text(receiver(call)), f.text(call.Args[0])), true
 }
 
 // compareRune turns string(r) == "x" into r == 'x'.
@@ -77,12 +71,12 @@ func compareRune(f *function, test *ast.BinaryExpr) (fix, bool) {
 	if !ok {
 		c, ok = f.conversion(test.X, "string", "byte")
 	}
-	s, _ := f.stringLiteral(test.Y)
-	if !ok || test.Op != token.EQL && test.Op != token.NEQ || len(s) != 1 || s[0] >= utf8.RuneSelf {
+	literal, isCharacter := f.character(test.Y)
+	if !ok || !isCharacter || test.Op != token.EQL && test.Op != token.NEQ || !f.anyTime(test.X, c) {
 		return fix{}, false
 	}
 	return fix{slow: []ast.Node{test}, edits: []source.Edit{
 		replace(test.X, "%s", f.text(c)), // arithmetic binds more tightly than a comparison
-		replace(test.Y, "%s", strconv.QuoteRune(rune(s[0]))),
+		replace(test.Y, "%s", literal),
 	}}, true
 }

@@ -87,6 +87,18 @@ func (f *function) anyOrder(list []ast.Expr) bool {
 	return len(varying) < 2 || every(varying, func(e ast.Expr) bool { return f.quiet(e) }) || every(varying, f.ordered)
 }
 
+// anyTime reports whether a call can give way to plain operands, which Go may read after the statement's other calls.
+func (f *function) anyTime(call ast.Expr, operands ...ast.Expr) bool {
+	if every(operands, func(e ast.Expr) bool { return f.isConstant(e) || f.ordered(e) }) {
+		return true
+	}
+	stmt := f.statement(call)
+	return !contains(stmt, func(e ast.Expr) bool {
+		apart := e.End() <= call.Pos() || call.End() <= e.Pos()
+		return apart && f.statement(e) == stmt && (is[*ast.CallExpr](e) || is[*ast.UnaryExpr](e)) && !f.quiet(e)
+	})
+}
+
 // ordered reports whether e is a true call, or else beyond the reach of any.
 func (f *function) ordered(e ast.Expr) bool {
 	call, ok := e.(*ast.CallExpr)

@@ -6,6 +6,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strconv"
+	"unicode/utf8"
 
 	"golang.org/x/tools/go/types/typeutil"
 )
@@ -115,8 +117,10 @@ func (f *function) stringValue(e ast.Expr) (string, bool) {
 
 // stringLiteral is stringValue without named constants, whose names must not be lost.
 func (f *function) stringLiteral(e ast.Expr) (string, bool) {
-	s, ok := f.stringValue(e)
-	return s, ok && is[*ast.BasicLit](e)
+	if !is[*ast.BasicLit](e) {
+		return "", false
+	}
+	return f.stringValue(e)
 }
 
 func (f *function) intValue(e ast.Expr) (int64, bool) {
@@ -176,4 +180,37 @@ func (f *function) discarded(call *ast.CallExpr) bool {
 // postponed reports whether a call is that of a go or defer statement.
 func (f *function) postponed(call *ast.CallExpr) bool {
 	return is[*ast.GoStmt](f.parent[call]) || is[*ast.DeferStmt](f.parent[call])
+}
+
+func negation(negate bool) string {
+	if negate {
+		return "!"
+	}
+	return ""
+}
+
+// returned returns x, if e is a function literal whose whole body is return x.
+func returned(e ast.Expr) (ast.Expr, bool) {
+	fn, ok := e.(*ast.FuncLit)
+	if !ok || len(fn.Body.List) != 1 || len(fn.Type.Results.List[0].Names) > 0 {
+		return nil, false
+	}
+	result, ok := fn.Body.List[0].(*ast.ReturnStmt)
+	if !ok {
+		return nil, false
+	}
+	return result.Results[0], true
+}
+
+// character returns the rune literal for e, if e is a string literal of one ASCII character.
+func (f *function) character(e ast.Expr) (string, bool) {
+	s, ok := f.stringLiteral(e)
+	if !ok || len(s) != 1 || s[0] >= utf8.RuneSelf {
+		return "", false
+	}
+	return strconv.QuoteRune(rune(s[0])), true
+}
+
+func isGeneric(fn *types.Func) bool {
+	return fn.Signature().TypeParams().Len()+fn.Signature().RecvTypeParams().Len() > 0
 }

@@ -16,6 +16,8 @@ type fix struct {
 	edits []source.Edit
 	decls []string   // new package-level declarations
 	slow  []ast.Node // the code whose time it cuts
+	// in is set by a fix that prepares another function of the same file, for the next round's sake.
+	in *ast.FuncDecl
 }
 
 func replace(n ast.Node, format string, args ...any) source.Edit {
@@ -100,7 +102,7 @@ func (f *function) keepsComments(x fix) bool {
 }
 
 // predeclared lists the built-in names that rules write.
-var predeclared = []string{"append", "byte", "float64", "int", "int64", "len", "make", "rune", "string", "uint64"}
+var predeclared = []string{"append", "byte", "false", "int", "int64", "len", "make", "rune", "string", "true", "uint64"}
 
 // namesResolve reports whether the built-in and package names in the new code mean what rules take them to.
 func (f *function) namesResolve(x fix) bool {
@@ -109,7 +111,7 @@ func (f *function) namesResolve(x fix) bool {
 			switch obj := f.lookup(word, e.Pos); {
 			case slices.Contains(predeclared, word) && obj != types.Universe.Lookup(word):
 				return false
-			case slices.Contains(source.Importable, word) && !f.importable(word, obj):
+			case source.ImportPath(word) != "" && !f.importable(source.ImportPath(word), obj):
 				return false
 			}
 		}
@@ -158,7 +160,11 @@ func (f *function) lines(fixes []fix) []int {
 	return slices.Compact(lines)
 }
 
+// merge makes one patch of a function's fixes, or of the first that must come before them.
 func merge(decl *ast.FuncDecl, fixes []fix) source.Patch {
+	if i := slices.IndexFunc(fixes, func(x fix) bool { return x.in != nil }); i >= 0 {
+		decl, fixes = fixes[i].in, fixes[i:i+1]
+	}
 	patch := source.Patch{Func: decl}
 	for _, x := range fixes {
 		patch.Edits = append(patch.Edits, x.edits...)
@@ -168,8 +174,8 @@ func merge(decl *ast.FuncDecl, fixes []fix) source.Patch {
 			}
 		}
 		for _, word := range source.Words(x.code()) {
-			if slices.Contains(source.Importable, word) {
-				patch.Imports = append(patch.Imports, word)
+			if path := source.ImportPath(word); path != "" {
+				patch.Imports = append(patch.Imports, path)
 			}
 		}
 	}

@@ -27,7 +27,7 @@ func plainSprint(f *function, call *ast.CallExpr) (fix, bool) {
 	if !ok {
 		return fix{}, false
 	}
-	return f.concatenate(call, pieces)
+	return f.concatenate(call, call.Args, pieces)
 }
 
 // plainFprint handles buffers alone: other writers could tell Write from WriteString.
@@ -53,7 +53,8 @@ func plainJoin(f *function, call *ast.CallExpr) (fix, bool) {
 		return fix{}, false
 	}
 	list, isList := call.Args[0].(*ast.CompositeLit)
-	if !isList || !f.isConstant(call.Args[1]) || slices.ContainsFunc(list.Elts, func(e ast.Expr) bool { return is[*ast.KeyValueExpr](e) }) || !f.anyOrder(list.Elts) {
+	if !isList || !f.isConstant(call.Args[1]) || has[*ast.KeyValueExpr](list) ||
+		every(list.Elts, f.isConstant) || !f.anyOrder(list.Elts) {
 		return fix{}, false
 	}
 	var pieces []string
@@ -63,19 +64,16 @@ func plainJoin(f *function, call *ast.CallExpr) (fix, bool) {
 		}
 		pieces = append(pieces, f.text(e))
 	}
-	if every(list.Elts, f.isConstant) {
-		return fix{}, false
-	}
-	return f.concatenate(call, pieces)
+	return f.concatenate(call, list.Elts, pieces)
 }
 
 // concatenate replaces a call with a sum of strings.
-func (f *function) concatenate(call *ast.CallExpr, pieces []string) (fix, bool) {
+func (f *function) concatenate(call *ast.CallExpr, operands []ast.Expr, pieces []string) (fix, bool) {
 	sum := strings.Join(pieces, " + ")
-	if strings.Contains(sum, "+") {
+	if strings.ContainsAny(sum, "+*<") {
 		sum = f.operand(call, sum, token.ADD.Precedence())
 	}
-	return swap(call, "%s", sum), !f.discarded(call)
+	return swap(call, "%s", sum), !f.discarded(call) && f.anyTime(call, operands...)
 }
 
 // printed returns string expressions that add up to what a print function makes of args.

@@ -63,6 +63,8 @@ func contains[T ast.Node](root ast.Node, test func(T) bool) bool {
 	return false
 }
 
+func has[T ast.Node](root ast.Node) bool { return contains(root, func(T) bool { return true }) }
+
 func every[T any](list []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(list, func(x T) bool { return !test(x) })
 }
@@ -136,17 +138,6 @@ func (f *function) siblings(n ast.Node) []ast.Stmt {
 	return nil
 }
 
-// above returns where to insert a statement before n: over the comment that introduces n, if any.
-func (f *function) above(n ast.Node) token.Pos {
-	at := f.Fset.Position(n.Pos())
-	for _, group := range f.file.Syntax.Comments {
-		if f.Fset.Position(group.End()).Line == at.Line-1 && f.Fset.Position(group.Pos()).Column == at.Column {
-			return group.Pos()
-		}
-	}
-	return n.Pos()
-}
-
 // jumps reports whether a goto may upset the order of statements.
 func (f *function) jumps() bool {
 	return contains(f.decl, func(b *ast.BranchStmt) bool { return b.Tok == token.GOTO })
@@ -155,6 +146,11 @@ func (f *function) jumps() bool {
 func (f *function) lookup(name string, pos token.Pos) types.Object {
 	_, obj := f.Info.Scopes[f.file.Syntax].Innermost(pos).LookupParent(name, pos)
 	return obj
+}
+
+// unshadowed reports whether a name means at pos what it means to the package.
+func (f *function) unshadowed(name string, pos token.Pos) bool {
+	return f.lookup(name, pos) == f.Types.Scope().Lookup(name)
 }
 
 // localName makes up a name like base that the function does not use.
@@ -189,9 +185,19 @@ func camel(first, second string) string {
 	return string(head) + string(unicode.ToUpper(initial)) + second[size:]
 }
 
-// remove deletes a statement together with the space that follows it.
-func (f *function) remove(stmt ast.Stmt) source.Edit {
-	rest := f.file.Text(stmt.End(), f.decl.End())
-	space := len(rest) - len(strings.TrimLeft(rest, "; \t\n"))
-	return source.Edit{Pos: stmt.Pos(), End: stmt.End() + token.Pos(space)}
+// lift deletes a statement with its comments, and returns the comments that were over it and beside it.
+func (f *function) lift(stmt ast.Stmt) (edit source.Edit, over, beside string) {
+	edit = source.Edit{Pos: stmt.Pos(), End: stmt.End()}
+	first, last := f.Fset.Position(stmt.Pos()), f.Fset.Position(stmt.End())
+	for _, group := range f.file.Syntax.Comments {
+		switch start := f.Fset.Position(group.Pos()); {
+		case f.Fset.Position(group.End()).Line == first.Line-1 && start.Column == first.Column:
+			edit.Pos, over = group.Pos(), f.text(group)+"\n"
+		case start.Line == last.Line && group.Pos() == stmt.End()+1:
+			edit.End, beside = group.End(), " "+f.text(group)
+		}
+	}
+	rest := f.file.Text(edit.End, f.decl.End())
+	edit.End += token.Pos(len(rest) - len(strings.TrimLeft(rest, "; \t\n")))
+	return edit, over, beside
 }

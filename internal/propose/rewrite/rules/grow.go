@@ -19,7 +19,7 @@ var growRule = Rule{
 }
 
 func growBuffer(f *function, l local) (fix, bool) {
-	if !f.since("go1.10") || !f.isNewBuffer(l) || f.jumps() || !every(f.uses[l.Var], f.buildsString) {
+	if !f.since("go1.10") || !f.ownsBuffer(l) || f.jumps() {
 		return fix{}, false
 	}
 	rest := f.siblings(l.stmt)
@@ -28,7 +28,7 @@ func growBuffer(f *function, l local) (fix, bool) {
 		if !ok || !f.mentions(stmt, l.Var) || !f.isText(input) {
 			continue
 		}
-		x := fix{edits: []source.Edit{insert(f.above(stmt), "%s.Grow(len(%s))\n", l.Name(), f.text(input))}}
+		x := fix{edits: []source.Edit{insert(stmt.Pos(), "%s.Grow(len(%s))\n", l.Name(), f.text(input))}}
 		if typeName(l.Type()) != "strings.Builder" {
 			x.edits = append(x.edits, replace(l.stmt, "var %s strings.Builder", l.Name()))
 		}
@@ -59,8 +59,10 @@ func (f *function) isNewBuffer(l local) bool {
 	return l.typ == nil && is[*ast.CompositeLit](value) && f.isBuffer(value)
 }
 
-// buildsString reports whether id receives a method that both kinds of buffer have, with one meaning.
-func (f *function) buildsString(id *ast.Ident) bool {
-	sel, ok := f.parent[id].(*ast.SelectorExpr)
-	return ok && slices.Contains([]string{"Write", "WriteString", "WriteByte", "WriteRune", "Len", "String"}, sel.Sel.Name)
+// ownsBuffer reports whether l is a new buffer that only receives methods which both kinds have, with one meaning.
+func (f *function) ownsBuffer(l local) bool {
+	return f.isNewBuffer(l) && every(f.uses[l.Var], func(id *ast.Ident) bool {
+		sel, ok := f.parent[id].(*ast.SelectorExpr)
+		return ok && slices.Contains([]string{"Write", "WriteString", "WriteByte", "WriteRune", "Len", "String"}, sel.Sel.Name)
+	})
 }

@@ -103,7 +103,8 @@ func (f *function) hoistLocal(l local, noun, value string) fix {
 		noun = l.Name()
 	}
 	name, decl := f.packageVar(noun, value)
-	x := fix{edits: []source.Edit{f.remove(l.stmt)}, decls: []string{decl}, slow: []ast.Node{l.stmt}}
+	removal, over, beside := f.lift(l.stmt)
+	x := fix{edits: []source.Edit{removal}, decls: []string{over + decl + beside}, slow: []ast.Node{l.stmt}}
 	for _, id := range f.uses[l.Var] {
 		x.edits = append(x.edits, replace(id, "%s", name))
 	}

@@ -24,7 +24,7 @@ func hoistInvariant(f *function, call *ast.CallExpr) (fix, bool) {
 	}
 	var outermost ast.Stmt
 	for _, loop := range f.loops(call) {
-		if f.siblings(loop) != nil && every(call.Args, func(arg ast.Expr) bool { return f.unchanging(arg, loop) }) {
+		if f.siblings(loop) != nil && f.unchangingArgs(call, loop) {
 			outermost = loop
 		}
 	}
@@ -36,10 +36,13 @@ func hoistInvariant(f *function, call *ast.CallExpr) (fix, bool) {
 		base = v.Name()
 	}
 	name := f.localName(camel(base, adjective))
-	return fix{slow: []ast.Node{call}, edits: []source.Edit{
-		insert(f.above(outermost), "%s := %s\n", name, f.text(call)),
-		replace(call, "%s", name),
-	}}, true
+	x := fix{edits: []source.Edit{insert(outermost.Pos(), "%s := %s\n", name, f.text(call))}}
+	for twin := range all[*ast.CallExpr](outermost) {
+		if _, ok := f.invariantKind(twin); ok && f.text(twin) == f.text(call) && f.unchangingArgs(twin, outermost) {
+			x.edits, x.slow = append(x.edits, replace(twin, "%s", name)), append(x.slow, twin)
+		}
+	}
+	return x, true
 }
 
 // invariantKind returns a word for what a call makes, if the call cannot panic and its result can be shared.
@@ -58,12 +61,11 @@ func (f *function) invariantKind(call *ast.CallExpr) (string, bool) {
 	return strings.TrimPrefix(strings.TrimPrefix(path.Ext(f.callee(call)), "."), "To"), ok && !f.discarded(call)
 }
 
-// unchanging reports whether e has one value throughout the loop, and had it just before.
-func (f *function) unchanging(e ast.Expr, loop ast.Stmt) bool {
-	if f.isConstant(e) {
-		return f.global(e)
-	}
-	return underlies[*types.Basic](f.Info.TypeOf(e)) && f.steady(f.root(e), loop)
+// unchangingArgs reports whether a call's arguments have one value throughout the loop, and had it just before.
+func (f *function) unchangingArgs(call *ast.CallExpr, loop ast.Stmt) bool {
+	return every(call.Args, func(e ast.Expr) bool {
+		return f.isGlobalConstant(e) || underlies[*types.Basic](f.Info.TypeOf(e)) && f.steady(f.root(e), loop)
+	})
 }
 
 // onEveryPass reports whether n is outside the loop's branches. Work in a rare branch is better left there.

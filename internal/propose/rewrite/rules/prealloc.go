@@ -123,7 +123,7 @@ func (f *function) presize(e ast.Expr, loop ast.Stmt, input ast.Expr, sizeFormat
 	case v == f.variable(e) && f.confined(v) && f.sameAt(input, l.stmt, loop):
 		return replace(l.stmt, "%s := %s", l.Name(), made), ok
 	}
-	return insert(f.above(loop), "if len(%s) > 0 {\n%s = %s\n}\n", f.text(input), f.text(e), made), ok
+	return insert(loop.Pos(), "if len(%s) > 0 {\n%s = %s\n}\n", f.text(input), f.text(e), made), ok
 }
 
 // emptyAtStart finds the declaration that leaves e empty. e is v, or a field of the struct v.

@@ -38,7 +38,7 @@ func rangeInPlace(f *function, loop *ast.RangeStmt) (fix, bool) {
 	}
 	return fix{slow: []ast.Node{loop.X}, edits: []source.Edit{
 		{Pos: loop.Key.Pos(), End: loop.Value.End(), Text: index},
-		insert(f.above(loop.Body.List[0]), "%s := &%s[%s]\n", element.Name(), f.text(loop.X), index),
+		insert(loop.Body.List[0].Pos(), "%s := &%s[%s]\n", element.Name(), f.text(loop.X), index),
 	}}, true
 }
 

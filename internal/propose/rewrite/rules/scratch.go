@@ -52,8 +52,7 @@ func roomyScratch(f *function, l local) (fix, bool) {
 
 // sizeOf returns a type's size in bytes, which generic code may not know.
 func (f *function) sizeOf(t types.Type) (size int64, known bool) {
-	signature := f.Info.Defs[f.decl.Name].(*types.Func).Signature()
-	if signature.TypeParams().Len()+signature.RecvTypeParams().Len() > 0 && !underlies[*types.Basic](t) {
+	if isGeneric(f.Info.Defs[f.decl.Name].(*types.Func)) && !underlies[*types.Basic](t) {
 		return 0, false
 	}
 	return f.Sizes.Sizeof(t), true

@@ -58,16 +58,9 @@ func sortSlice(f *function, call *ast.CallExpr) (fix, bool) {
 }
 
 // sortKey returns the fields, such as ".key", by which a less function compares the elements of s.
-func (f *function) sortKey(e ast.Expr, s string) (key string, op token.Token, ok bool) {
-	less, ok := e.(*ast.FuncLit)
-	if !ok || len(less.Body.List) != 1 {
-		return "", 0, false
-	}
-	result, ok := less.Body.List[0].(*ast.ReturnStmt)
-	if !ok || len(result.Results) != 1 {
-		return "", 0, false
-	}
-	test, ok := result.Results[0].(*ast.BinaryExpr)
+func (f *function) sortKey(less ast.Expr, s string) (key string, op token.Token, ok bool) {
+	result, _ := returned(less)
+	test, ok := result.(*ast.BinaryExpr)
 	if !ok || test.Op != token.LSS && test.Op != token.GTR || !isBasic(f.Info.TypeOf(test.X), types.IsInteger|types.IsString) {
 		return "", 0, false
 	}

@@ -3,8 +3,6 @@ package rules
 import (
 	"go/ast"
 	"go/token"
-	"slices"
-	"strings"
 
 	"pawl/internal/propose/rewrite/source"
 )
@@ -18,9 +16,7 @@ var splitRule = Rule{
 	find:  each(leanSplit),
 }
 
-const (
-	splitHelperName = "splitInto"
-	splitHelper     = `// splitInto appends the parts of strings.SplitN(s, sep, n) to dst, which can
+var splitInto = helper{"splitInto", `// splitInto appends the parts of strings.SplitN(s, sep, n) to dst, which can
 // stay on the caller's stack. sep must not be empty, and n must not be 0.
 func splitInto(dst []string, s, sep string, n int) []string {
 	for ; n != 1; n-- {
@@ -32,8 +28,7 @@ func splitInto(dst []string, s, sep string, n int) []string {
 		s = s[i+len(sep):]
 	}
 	return append(dst, s)
-}`
-)
+}`}
 
 func leanSplit(f *function, call *ast.CallExpr) (fix, bool) {
 	if _, ok := f.callTo(call, "strings.Split", "strings.SplitN", "strings.Fields"); !ok {
@@ -49,8 +44,13 @@ func leanSplit(f *function, call *ast.CallExpr) (fix, bool) {
 	if name == "strings.Fields" {
 		return fix{}, false
 	}
-	if sep, _ := f.stringValue(call.Args[1]); sep == "" {
+	if sep, _ := f.stringValue(call.Args[1]); sep == "" || f.splitLimit(call) == 0 {
 		return fix{}, false
+	}
+	for _, cut := range []func(*ast.CallExpr) (fix, bool){f.cutFirst, f.cutPair} {
+		if x, ok := cut(call); ok && f.since("go1.18") {
+			return x, true
+		}
 	}
 	if length, ok := f.callTo(f.parent[call], "len"); ok && name == "strings.Split" {
 		count := "strings.Count(" + f.text(call.Args[0]) + ", " + f.text(call.Args[1]) + ") + 1"
@@ -62,6 +62,15 @@ func leanSplit(f *function, call *ast.CallExpr) (fix, bool) {
 	return f.splitOnStack(call)
 }
 
+// splitLimit returns the most parts that a call of Split or SplitN gives: negative for any number, 0 if unknown.
+func (f *function) splitLimit(call *ast.CallExpr) int64 {
+	if len(call.Args) == 2 {
+		return -1
+	}
+	n, _ := f.intValue(call.Args[2])
+	return n
+}
+
 // canIterate reports whether for _, x := range can take an iterator. Its body then
 // becomes a function, in which recover means something else.
 func (f *function) canIterate(loop *ast.RangeStmt) bool {
@@ -71,20 +80,11 @@ func (f *function) canIterate(loop *ast.RangeStmt) bool {
 
 func (f *function) splitOnStack(call *ast.CallExpr) (fix, bool) {
 	limit, room := "-1", int64(scratchElements)
-	if len(call.Args) == 3 {
-		n, _ := f.intValue(call.Args[2])
-		if n <= 0 {
-			return fix{}, false
-		}
+	if n := f.splitLimit(call); n > 0 {
 		limit, room = f.text(call.Args[2]), min(n, room)
 	}
-	x := swap(call, "%s(make([]string, 0, %d), %s, %s, %s)", splitHelperName, room, f.text(call.Args[0]), f.text(call.Args[1]), limit)
-	if !f.Mentions(splitHelperName) {
-		x.decls = []string{splitHelper}
-		return x, !f.file.Constrained
-	}
-	hasHelper := func(file *source.File) bool {
-		return !file.Constrained && strings.Contains(file.Text(file.Syntax.FileStart, file.Syntax.FileEnd), splitHelper)
-	}
-	return x, slices.ContainsFunc(f.Files, hasHelper) && f.lookup(splitHelperName, call.Pos()) == f.Types.Scope().Lookup(splitHelperName)
+	x := swap(call, "%s(make([]string, 0, %d), %s, %s, %s)", splitInto.name, room, f.text(call.Args[0]), f.text(call.Args[1]), limit)
+	var ok bool
+	x.decls, ok = f.need(splitInto, call.Pos())
+	return x, ok
 }

@@ -40,7 +40,7 @@ func (f *function) declares(stmt ast.Stmt) (local, bool) {
 // declaration finds the statement that declares v by itself.
 func (f *function) declaration(v *types.Var) (local, bool) {
 	for stmt := range all[ast.Stmt](f.decl.Body) {
-		if within(v.Pos(), stmt) {
+		if v != nil && within(v.Pos(), stmt) {
 			if l, ok := f.declares(stmt); ok && l.Var == v {
 				return l, true
 			}

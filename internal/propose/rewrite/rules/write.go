@@ -3,9 +3,7 @@ package rules
 import (
 	"fmt"
 	"go/ast"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 )
 
 var writeRule = Rule{
@@ -31,6 +29,12 @@ func directWrite(f *function, stmt *ast.ExprStmt) (fix, bool) {
 		}
 	} else if text, ok = f.conversion(text, "[]byte", "string"); !ok {
 		return fix{}, false
+	}
+	// Bytes that came out of a bytes.Buffer may move while it makes room for them.
+	if _, ok := f.conversion(text, "string", "[]byte"); ok && f.callee(call) == "(*bytes.Buffer).WriteString" {
+		if l, ok := f.declaration(f.variable(receiver(call))); !ok || !f.ownsBuffer(l) {
+			return fix{}, false
+		}
 	}
 	terms := f.terms(text)
 	// Between the writes the buffer holds part of the text, which no term may see, even by panicking.
@@ -69,8 +73,8 @@ func (f *function) writes(buffer string, terms []ast.Expr) string {
 
 // directMethod returns the call that writes a string to a buffer, and whether that spares a conversion.
 func (f *function) directMethod(e ast.Expr) (call string, converts bool) {
-	if s, ok := f.stringLiteral(e); ok && len(s) == 1 && s[0] < utf8.RuneSelf {
-		return "WriteByte(" + strconv.QuoteRune(rune(s[0])) + ")", false
+	if c, ok := f.character(e); ok {
+		return "WriteByte(" + c + ")", false
 	}
 	if r, ok := f.conversion(e, "string", "rune"); ok {
 		return "WriteRune(" + f.text(r) + ")", true
@@ -93,13 +97,19 @@ func directAppend(f *function, call *ast.CallExpr) (fix, bool) {
 	if s, ok := f.conversion(text, "[]byte", "string"); ok && !f.isConstant(s) {
 		return swap(text, "%s", f.text(s)), true
 	}
-	inner, ok := f.callTo(text, "strconv.Itoa", "strconv.FormatInt", "strconv.FormatUint", "strconv.FormatBool")
-	if !ok || !f.quiet(call.Args[0]) || !f.quiet(inner) {
-		return fix{}, false
+	code, ok := f.appendingNumber(buffer, text)
+	return swap(call, "%s", code), ok && f.quiet(call.Args[0]) && f.quiet(text)
+}
+
+// appendingNumber returns the strconv call that appends to buffer what e formats.
+func (f *function) appendingNumber(buffer string, e ast.Expr) (string, bool) {
+	call, ok := f.callTo(e, "strconv.Itoa", "strconv.FormatInt", "strconv.FormatUint", "strconv.FormatBool", "strconv.FormatFloat")
+	if !ok {
+		return "", false
 	}
-	args := f.file.Text(inner.Args[0].Pos(), inner.Args[len(inner.Args)-1].End())
-	if kind, ok := strings.CutPrefix(f.callee(inner), "strconv.Format"); ok {
-		return swap(call, "strconv.Append%s(%s, %s)", kind, buffer, args), true
+	args := f.file.Text(call.Args[0].Pos(), call.Args[len(call.Args)-1].End())
+	if kind, ok := strings.CutPrefix(f.callee(call), "strconv.Format"); ok {
+		return fmt.Sprintf("strconv.Append%s(%s, %s)", kind, buffer, args), true
 	}
-	return swap(call, "strconv.AppendInt(%s, int64(%s), 10)", buffer, args), true
+	return fmt.Sprintf("strconv.AppendInt(%s, int64(%s), 10)", buffer, args), !shifts(call)
 }

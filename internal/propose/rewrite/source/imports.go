@@ -5,6 +5,8 @@ import (
 	"go/format"
 	"go/parser"
 	"go/token"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,13 +28,13 @@ func mendImports(text string, wanted []string) (string, error) {
 		return "", err
 	}
 	changed := false
-	for _, path := range wanted {
-		changed = astutil.AddImport(fset, header, path) || changed
-	}
 	for _, path := range Importable {
 		if spec := findImport(whole, path); spec != nil && !astutil.UsesImport(whole, path) {
 			changed = astutil.DeleteNamedImport(fset, header, localName(spec), path) || changed
 		}
+	}
+	for _, path := range wanted {
+		changed = astutil.AddImport(fset, header, path) || changed
 	}
 	if !changed {
 		return text, nil
@@ -74,4 +76,12 @@ func localName(spec *ast.ImportSpec) string {
 		return ""
 	}
 	return spec.Name.Name
+}
+
+// ImportPath returns the Importable package that goes by name, or "".
+func ImportPath(name string) string {
+	if i := slices.IndexFunc(Importable, func(p string) bool { return path.Base(p) == name }); i >= 0 {
+		return Importable[i]
+	}
+	return ""
 }

@@ -60,7 +60,7 @@ func (f *File) patched(patch Patch) (string, error) {
 		}
 		fmt.Fprintf(&out, "%s\n\n", formatted)
 	}
-	body, err := format.Source([]byte(f.splice(fn, patch.Edits)))
+	body, err := format.Source([]byte(f.Splice(fn, patch.Edits)))
 	if err != nil {
 		return "", err
 	}
@@ -70,8 +70,8 @@ func (f *File) patched(patch Patch) (string, error) {
 	return out.String(), nil
 }
 
-// splice returns the text of n with the edits made.
-func (f *File) splice(n ast.Node, edits []Edit) string {
+// Splice returns the text of n with the edits made.
+func (f *File) Splice(n ast.Node, edits []Edit) string {
 	var out strings.Builder
 	at := n.Pos()
 	for _, e := range slices.SortedStableFunc(slices.Values(edits), func(a, b Edit) int {

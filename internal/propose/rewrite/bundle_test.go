@@ -1,0 +1,97 @@
+package rewrite
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"pawl/internal/config"
+	"pawl/internal/propose"
+	"pawl/internal/propose/rewrite/hot"
+	"pawl/internal/trial"
+)
+
+func at(rule, fn string, gain float64) site {
+	s := site{siteID: siteID{Rule: rule, Dir: ".", Func: fn}}
+	if gain > 0 {
+		s.Gains = map[string]float64{"Parse": gain}
+	}
+	return s
+}
+
+// campaign returns the functions of each bundle offered, when judge rules on them.
+func campaign(sites []site, judge func(funcs string) (trial.Verdict, string)) (offers []string) {
+	var req propose.Request
+	for {
+		bundle := nextBundle(survey{Sites: sites, Profiled: true}, req)
+		if bundle == nil {
+			return offers
+		}
+		var funcs string
+		for _, s := range bundle {
+			funcs += s.Func
+		}
+		attempt := trial.Attempt{Candidate: trial.Candidate{Key: keyOf(idsOf(bundle))}}
+		attempt.Verdict, attempt.Reason = judge(funcs)
+		req.Made, req.History = append(req.Made, attempt.Key), append(req.History, attempt)
+		offers = append(offers, funcs)
+	}
+}
+
+func TestOrderOfOffers(t *testing.T) {
+	sites := []site{
+		at("format", "e", 0.1), at("builder", "a", 0.3), at("builder", "b", 0.2), at("builder", "c", 0.15), at("builder", "d", 0.05),
+		at("builder", "cold", 0), at("split", "x", 0.02), at("grow", "y", 0.015),
+	}
+	blaming := func(culprit string, verdict trial.Verdict, reason string) func(string) (trial.Verdict, string) {
+		return func(funcs string) (trial.Verdict, string) {
+			if strings.Contains(funcs, culprit) {
+				return verdict, reason
+			}
+			return trial.Keep, ""
+		}
+	}
+	for name, c := range map[string]struct {
+		judge func(string) (trial.Verdict, string)
+		want  string
+	}{
+		"all kept":             {blaming("none", "", ""), "abcd e xy"},
+		"one breaks a test":    {blaming("b", trial.Invalid, ""), "abcd ab a b c e d xy"},
+		"one is vetoed":        {blaming("d", trial.Revert, "vetoed: Lex +9%"), "abcd ab c e d xy"},
+		"one gains too little": {blaming("e", trial.Revert, "no faster"), "abcd e exy"},
+	} {
+		if got := strings.Join(campaign(sites, c.judge), " "); got != c.want {
+			t.Errorf("%s: offered %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestFocusIsTheMetricsThatMoveMost(t *testing.T) {
+	bundle := []site{{Gains: map[string]float64{"a": 0.3, "b": 0.4, "c": 0.05, "unmeasured": 0.4}}}
+	if got := focus(bundle, []config.Metric{{Name: "a"}, {Name: "b"}, {Name: "c"}}); !slices.Equal(got, []string{"b", "a"}) {
+		t.Errorf("focus = %q", got)
+	}
+}
+
+func TestMetricsAreMatchedToBenchmarks(t *testing.T) {
+	declared := []hot.Benchmark{
+		{Name: "BenchmarkLex", Dir: ".", Pattern: "^BenchmarkLex$"},
+		{Name: "BenchmarkRun", Dir: "query", Pattern: "^BenchmarkRun$"},
+	}
+	for _, c := range []struct {
+		metric config.Metric
+		want   []hot.Benchmark
+	}{
+		{config.Metric{Name: "Lex"}, []hot.Benchmark{{Name: "Lex", Dir: ".", Pattern: "^BenchmarkLex$"}}},
+		{config.Metric{Name: "run", From: "BenchmarkRun/big"}, []hot.Benchmark{{Name: "run", Dir: "query", Pattern: "^BenchmarkRun$"}}},
+		{
+			config.Metric{Name: "Big", Args: []string{"./query", "^BenchmarkRun$/^big$", "40x"}},
+			[]hot.Benchmark{{Name: "Big", Dir: "query", Pattern: "^BenchmarkRun$/^big$"}},
+		},
+		{config.Metric{Name: "wall_time"}, declared},
+	} {
+		if got := benchmarksOf([]config.Metric{c.metric}, declared); !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %v, want %v", c.metric.Name, got, c.want)
+		}
+	}
+}

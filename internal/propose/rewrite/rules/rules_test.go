@@ -1,0 +1,174 @@
+package rules_test
+
+import (
+	"fmt"
+	"go/ast"
+	"go/format"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"pawl/internal/propose/rewrite/rules"
+	"pawl/internal/propose/rewrite/source"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func write(t *testing.T, path string, content []byte) {
+	t.Helper()
+	check(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	check(t, os.WriteFile(path, content, 0o644))
+}
+
+// loadCases copies testdata into a new module for the given version of Go.
+func loadCases(t *testing.T, goVersion string) (root string, cases *source.Package) {
+	root = t.TempDir()
+	check(t, os.CopyFS(filepath.Join(root, "cases"), os.DirFS("testdata/cases")))
+	write(t, filepath.Join(root, "go.mod"), []byte("module example\n\ngo "+goVersion+"\n"))
+	packages, err := source.Load(t.Context(), root, "./cases")
+	check(t, err)
+	return root, packages[0]
+}
+
+type testCase struct {
+	name string
+	rule *rules.Rule // nil outside a rule's file
+	want string
+}
+
+func casesOf(p *source.Package) (cases []testCase) {
+	for _, file := range p.Files {
+		for _, decl := range file.Syntax.Decls {
+			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv == nil && fn.Name.IsExported() {
+				want := strings.TrimSpace(strings.TrimPrefix(fn.Doc.Text(), "want "))
+				cases = append(cases, testCase{
+					name: fn.Name.Name,
+					rule: rules.Named(strings.TrimSuffix(filepath.Base(file.Path), ".go")),
+					want: strings.ReplaceAll(want, `\n`, "\n"),
+				})
+			}
+		}
+	}
+	return cases
+}
+
+// code returns a package's text without its "want" comments.
+func code(p *source.Package) string {
+	var all []byte
+	for _, file := range p.Files {
+		all = append(all, file.Content()...)
+	}
+	return regexp.MustCompile(`// want .*`).ReplaceAllString(string(all), "")
+}
+
+// applyEverywhere applies every rule wherever it fires, and again to the result.
+func applyEverywhere(t *testing.T, p *source.Package) *source.Package {
+	for range 2 {
+		for _, site := range rules.Find(p) {
+			var err error
+			if p, err = site.Rule.Apply(p, site.Func); err != nil {
+				t.Fatalf("%s in %s: %v", site.Rule.Name, site.Func, err)
+			}
+		}
+	}
+	return p
+}
+
+func TestRulesFireWhereMeantAndKeepBehaviour(t *testing.T) {
+	t.Parallel()
+	root, original := loadCases(t, "1.24")
+	each := original
+	fired := map[*rules.Rule]bool{}
+	for _, c := range casesOf(original) {
+		if c.rule == nil {
+			continue
+		}
+		next, err := c.rule.Apply(each, c.name)
+		check(t, err)
+		if fires := next != each; fires != strings.HasPrefix(c.name, "Yes") {
+			t.Errorf("%s in %s: fired = %v", c.rule.Name, c.name, fires)
+		} else if fires && strings.Count(code(next), c.want) <= strings.Count(code(each), c.want) {
+			t.Errorf("%s in %s did not write %q", c.rule.Name, c.name, c.want)
+		}
+		fired[c.rule] = fired[c.rule] || next != each
+		each = next
+	}
+	for _, rule := range rules.All {
+		if !fired[rule] {
+			t.Errorf("%s has no case", rule.Name)
+		}
+	}
+	_, old := loadCases(t, "1.12")
+	compare(t, root, casesOf(original), each, applyEverywhere(t, original), applyEverywhere(t, old))
+}
+
+// compare runs the cases of the original and of the rewritten packages in one program.
+func compare(t *testing.T, root string, cases []testCase, rewritten ...*source.Package) {
+	names := []string{"cases"}
+	for i, p := range rewritten {
+		names = append(names, fmt.Sprint("rewritten", i))
+		for _, file := range p.Files {
+			if formatted, err := format.Source(file.Content()); err != nil || string(formatted) != string(file.Content()) {
+				t.Errorf("not gofmt's layout:\n%s", file.Content())
+			}
+			write(t, filepath.Join(root, names[i+1], filepath.Base(file.Path)), file.Content())
+		}
+	}
+	var table strings.Builder
+	table.WriteString("package main\n")
+	for _, name := range names {
+		fmt.Fprintf(&table, "import %s \"example/%[1]s\"\n", name)
+	}
+	table.WriteString("var table = map[string][]any{\n")
+	for _, c := range cases {
+		fmt.Fprintf(&table, "%q: {%s.%[1]s},\n", c.name, strings.Join(names, "."+c.name+", "))
+	}
+	write(t, filepath.Join(root, "table.go"), []byte(table.String()+"}\n"))
+	harness, err := os.ReadFile("testdata/compare.go")
+	check(t, err)
+	write(t, filepath.Join(root, "compare.go"), harness)
+	cmd := exec.CommandContext(t.Context(), "go", "run", ".")
+	cmd.Dir = root
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+func TestOldModulesGetNoNewLibrary(t *testing.T) {
+	t.Parallel()
+	_, old := loadCases(t, "1.12")
+	rewritten := code(applyEverywhere(t, old))
+	for _, recent := range []string{"slices.", "cmp.", "strings.Cut", "Seq(", "AppendRune"} {
+		if strings.Contains(rewritten, recent) {
+			t.Errorf("a module for Go 1.12 now uses %s", recent)
+		}
+	}
+}
+
+func TestGeneratedAndPlatformCodeIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	const head = "package p\nimport \"fmt\"\n"
+	root := t.TempDir()
+	for name, text := range map[string]string{
+		"go.mod":       "module example\ngo 1.24\n",
+		"generated.go": "// Code generated by hand. DO NOT EDIT.\n\n" + head + "func generated(n int) string { return fmt.Sprint(n) }\n",
+		"width.go":     "//go:build !plan9\n\npackage p\nvar width int\n",
+		"varies.go":    head + "func varies() string { return fmt.Sprint(width) }\n",
+		"plain.go":     head + "func plain(n int) string { return fmt.Sprint(n) }\n",
+	} {
+		write(t, filepath.Join(root, name), []byte(text))
+	}
+	packages, err := source.Load(t.Context(), root, ".")
+	check(t, err)
+	if sites := rules.Find(packages[0]); len(sites) != 1 || sites[0].Func != "plain" {
+		t.Errorf("sites = %+v, want plain alone", sites)
+	}
+}
