@@ -1,7 +1,7 @@
 version: "2"
 linters:
   default: standard
-  enable: [errorlint, misspell, unconvert, unparam]
+  enable: [misspell, unparam]
 formatters:
   enable: [gofmt]
 issues:

@@ -79,10 +79,10 @@ func (j *Journal) catchUp() error {
 			j.reached = row.Cycle
 		}
 		switch {
-		case err == io.EOF && len(line) > 0:
+		case errors.Is(err, io.EOF) && len(line) > 0:
 			_, err = j.file.WriteString("\n") // or a torn line would swallow the next
 			return err
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 			return err
