@@ -44,6 +44,8 @@ func (s *session) guard(ctx context.Context, lead *gauge) error {
 			break
 		}
 	}
+	order := names(s.gauges)
+	slices.SortFunc(s.ruling.Guards, func(a, b Guard) int { return slices.Index(order, a.Metric) - slices.Index(order, b.Metric) })
 	return nil
 }
 
@@ -60,16 +62,18 @@ func (s *session) knowledge() (map[*gauge]noise, map[*gauge]bool) {
 func (g *gauge) stand(against trial.Version, p Pairs, plan stats.Plan, known noise, exact bool) (guard Guard, settled bool) {
 	gain := p.estimate(g.Goal, known.pair)
 	loss, tolerated := gain.Negated(), g.Tolerance*math.Abs(p.level())
-	var veto, cleared, better bool
+	var veto, cleared, better, promising bool
 	switch {
 	case exact && p.constant() && gain.N >= 2:
 		veto, cleared, better = loss.Mean > tolerated, loss.Mean <= tolerated, gain.Mean > 0
 	case gain.N >= min(shortestGuard, plan.Last()):
-		veto, better = plan.Shows(loss, tolerated), gain.Mean > gain.Reach(stats.Tail95) && gain.Mean > g.margin(p.level())
+		veto, better = plan.Shows(loss, tolerated), gain.Mean-plan.Reach95(gain) > g.margin(p.level())
 		// A loss within half a deviation of the tolerance is out of reach of the longest test.
 		cleared = loss.Mean+loss.Reach(0.05) <= tolerated+loss.SD/2
+		// A large gain on the side must move the anchor, or a later keep could give it back unseen.
+		promising = !better && gain.Mean > tolerated+gain.SD/2 && gain.N < longestGuard/3
 	}
-	if settled = veto || cleared || gain.N >= plan.Last(); !settled {
+	if settled = veto || cleared && !promising || gain.N >= plan.Last(); !settled {
 		return Guard{}, false
 	}
 	guard = Guard{Evidence: g.evidence(against, p, plan, known.pair), Veto: veto, Doubt: !veto && !cleared}

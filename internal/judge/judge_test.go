@@ -57,6 +57,20 @@ func TestSmallLossesDoNotAddUp(t *testing.T) {
 	}
 }
 
+func TestAGainOnTheSideIsGuardedToo(t *testing.T) {
+	givenBack := 0
+	for seed := range uint64(100) {
+		c := newCourt(t, seed, gaussian(0.05), 0, "a", "b")
+		c.try(trial.Values{"a": 50, "b": 85})
+		if c.try(trial.Values{"a": 25, "b": 100}).Verdict == trial.Keep {
+			givenBack++
+		}
+	}
+	if givenBack > 3 {
+		t.Errorf("a 15%% gain in b was given back in %d campaigns of 100", givenBack)
+	}
+}
+
 func TestTinyGainDoesNotResetAGuard(t *testing.T) {
 	c := newCourt(t, 1, exactly, 0, "a", "b")
 	var verdicts []trial.Verdict
