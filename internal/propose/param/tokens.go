@@ -3,6 +3,7 @@ package param
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // A kind is what a lexeme is. The order is that of the groups in a syntax's pattern.
@@ -26,7 +27,7 @@ type lexeme struct {
 
 // A syntax is as much of a language as it takes to find its definitions.
 type syntax struct {
-	pattern  *regexp.Regexp
+	pattern  func() *regexp.Regexp
 	declares bool   // a name is declared by a keyword or a type before it, not by assignment alone
 	regexps  bool   // it has /regexp/ literals
 	chars    bool   // single quotes hold a character
@@ -55,10 +56,13 @@ var (
 	regexpLiteral = regexp.MustCompile(`^/(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*\])+/`)
 )
 
-func lexicon(comment, quoted string) *regexp.Regexp {
+// lexicon compiles on first use, since pawl starts anew for every sandboxed command.
+func lexicon(comment, quoted string) func() *regexp.Regexp {
 	const number = `0[xX][\w']*|\.?\d(?:[eE][-+]\d|'\d|[\w.])*`
 	const symbol = `[-+*/%&|^<>=!:~?]=+|=>|::|\\?(?s:.)`
-	return regexp.MustCompile(`^(?:(\s+|` + comment + `)|(` + quoted + `)|(` + number + `)|([\pL_$][\pL\d_$]*)|(` + symbol + `))`)
+	return sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:(\s+|` + comment + `)|(` + quoted + `)|(` + number + `)|([\pL_$][\pL\d_$]*)|(` + symbol + `))`)
+	})
 }
 
 // lex splits text into lexemes, less spaces and comments. The last is empty.
@@ -81,7 +85,7 @@ func (s syntax) lex(text string) []lexeme {
 
 func (s syntax) scan(text, previous string, fresh bool) lexeme {
 	const longestRegexp = 1 << 10
-	groups := s.pattern.FindStringSubmatchIndex(text)
+	groups := s.pattern().FindStringSubmatchIndex(text)
 	k := ignored
 	for groups[2*k] < 0 {
 		k++
