@@ -16,13 +16,13 @@ import (
 // mendImports adds the wanted imports to a file's text and drops the Importable
 // ones that it no longer uses. Nothing outside the import declarations changes.
 func mendImports(text string, wanted []string) (string, error) {
-	whole, err := parser.ParseFile(token.NewFileSet(), "", text, parser.ParseComments)
+	fset := token.NewFileSet()
+	whole, err := parser.ParseFile(fset, "", text, parser.ParseComments)
 	if err != nil {
 		return "", err
 	}
 	start, end := importLines(text, whole)
 	const clause = "package p\n"
-	fset := token.NewFileSet()
 	header, err := parser.ParseFile(fset, "", clause+text[start:end], parser.ParseComments)
 	if err != nil {
 		return "", err
@@ -34,7 +34,10 @@ func mendImports(text string, wanted []string) (string, error) {
 		}
 	}
 	for _, path := range wanted {
-		changed = astutil.AddImport(fset, header, path) || changed
+		// The name may turn out to be a variable's.
+		if astutil.AddImport(fset, whole, path) && astutil.UsesImport(whole, path) {
+			changed = astutil.AddImport(fset, header, path) || changed
+		}
 	}
 	if !changed {
 		return text, nil

@@ -48,3 +48,10 @@ func NoGrowthUnderRange() (sum byte) {
 	}
 	return sum
 }
+
+// want slices := make([]string, 0, 8)
+func YesNamedLikeAPackage(s string) string {
+	var slices []string
+	slices = append(slices, s)
+	return strings.Join(slices, ",")
+}
