@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"time"
 
@@ -42,13 +41,6 @@ type Options struct {
 	Unsafe      bool      // no sandbox
 	Improver    trial.Improver
 }
-
-// A UsageError says that no campaign can be run as asked.
-type UsageError struct{ error }
-
-func (e UsageError) Unwrap() error { return e.error }
-
-func usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
 
 // Run resumes the project's unfinished campaign, or starts one, and works until
 // it ends or is paused. It returns the campaign as recorded, even with an error,
@@ -97,7 +89,7 @@ func sit(ctx context.Context, w *workspace.Workspace, c *record.Campaign, opts O
 	}
 	rows, err := journal.Open(sitting.Journal, c.ID, len(c.Attempts), opts.Stdout)
 	if err != nil {
-		return nil, UsageError{err}
+		return nil, workspace.Usage(err)
 	}
 	defer func() { err = errors.Join(err, rows.Close()) }()
 

@@ -52,7 +52,7 @@ func terms(ctx context.Context, w *workspace.Workspace, cfg *config.Config, opts
 	ref := cmp.Or(opts.BaselineRef, "HEAD")
 	baseline, err := w.Repo.Resolve(ctx, ref)
 	if err != nil {
-		return record.Start{}, UsageError{err}
+		return record.Start{}, workspace.Usage(err)
 	}
 	if opts.Patience != nil {
 		cfg.Budget.Patience = *opts.Patience
@@ -69,7 +69,7 @@ func terms(ctx context.Context, w *workspace.Workspace, cfg *config.Config, opts
 	if cfg.Propose.Notes != "" {
 		notes, err := os.ReadFile(filepath.Join(w.Dir, cfg.Propose.Notes))
 		if err != nil {
-			return record.Start{}, usagef("`notes` in %s: %w", config.FileName, err)
+			return record.Start{}, workspace.Usagef("`notes` in %s: %w", config.FileName, err)
 		}
 		start.Notes = string(notes)
 	}
@@ -101,7 +101,7 @@ func difference(last *record.Campaign, now record.Start, opts Options) string {
 func admit(ctx context.Context, w *workspace.Workspace, start record.Start) error {
 	cfg := start.Config
 	if err := w.CheckGlobs(ctx, cfg, start.Baseline); err != nil {
-		return UsageError{err}
+		return workspace.Usage(err)
 	}
 	if len(start.Values) > 0 {
 		return admitValues(ctx, w, cfg, start.Baseline, start.Values)
@@ -115,28 +115,28 @@ func CheckSources(cfg *config.Config) error {
 	case cfg.Propose.Rewrite || cfg.Propose.Command != "":
 		return nil
 	case len(cfg.Params) > 0:
-		return usagef("name the values of %s to try, such as `pawl run --candidates 6,8,10`", cfg.Params[0].Name)
+		return workspace.Usagef("name the values of %s to try, such as `pawl run --candidates 6,8,10`", cfg.Params[0].Name)
 	}
-	return usagef("%s names no source of edits: set `rewrite` or `command` under [propose], or add a [[param]] and pass --candidates", config.FileName)
+	return workspace.Usagef("%s names no source of edits: set `rewrite` or `command` under [propose], or add a [[param]] and pass --candidates", config.FileName)
 }
 
 func admitValues(ctx context.Context, w *workspace.Workspace, cfg *config.Config, baseline trial.Version, values []string) error {
 	if len(cfg.Params) != 1 {
-		return usagef("--candidates gives values of the one [[param]], and %s has %d", config.FileName, len(cfg.Params))
+		return workspace.Usagef("--candidates gives values of the one [[param]], and %s has %d", config.FileName, len(cfg.Params))
 	}
 	p := cfg.Params[0]
 	if _, err := param.List(nil, p, values); err != nil {
-		return usagef("--candidates %s: %w", strings.Join(values, ","), err)
+		return workspace.Usagef("--candidates %s: %w", strings.Join(values, ","), err)
 	}
 	if !cfg.CanEdit(p.File) {
-		return usagef("%s is in %s, which is not editable", p.Name, p.File)
+		return workspace.Usagef("%s is in %s, which is not editable", p.Name, p.File)
 	}
 	source, err := w.Repo.Read(ctx, baseline, w.FromRoot(p.File))
 	if err == nil {
 		_, err = param.Set(p.File, source, p.Name, values[0])
 	}
 	if err != nil {
-		return UsageError{err}
+		return workspace.Usage(err)
 	}
 	return nil
 }

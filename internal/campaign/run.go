@@ -72,7 +72,7 @@ func (l *lab) calibrate(ctx context.Context) error {
 		defer cancel()
 		calibration, err := l.judge.Calibrate(ctx, l.candidateLimit())
 		if errors.Is(err, budget.ErrSpent) {
-			return usagef("%w: %v on the baseline alone; raise it under [budget]", errTooSmall, err)
+			return workspace.Usagef("%w: %v on the baseline alone; raise it under [budget]", errTooSmall, err)
 		}
 		if err != nil {
 			return err
@@ -84,7 +84,7 @@ func (l *lab) calibrate(ctx context.Context) error {
 	}
 	if l.Calibration.Outlook.Candidates == 0 {
 		reserve := l.Calibration.Outlook.Reserve
-		return usagef("%w: beyond the baseline, a proof takes %d runs and about %s; raise it under [budget]",
+		return workspace.Usagef("%w: beyond the baseline, a proof takes %d runs and about %s; raise it under [budget]",
 			errTooSmall, reserve.Runs, reserve.Time.Round(time.Millisecond))
 	}
 	l.judge.Restore(*l.Calibration)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -14,11 +13,11 @@ import (
 	"charm.land/fang/v2"
 	"github.com/spf13/cobra"
 
-	"pawl/internal/campaign"
 	"pawl/internal/cli/view"
 	"pawl/internal/config"
 	"pawl/internal/land"
 	"pawl/internal/propose/rewrite"
+	"pawl/internal/workspace"
 )
 
 // The exit codes.
@@ -31,9 +30,6 @@ const (
 
 // errNeedsPerson follows a report that has already said why.
 var errNeedsPerson = errors.New("needs a person")
-
-// A usageError is the fault of the command line.
-type usageError struct{ error }
 
 // An app is one invocation.
 type app struct {
@@ -63,7 +59,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	err := fang.Execute(ctx, root, fang.WithoutManpage(), fang.WithErrorHandler(func(io.Writer, fang.Styles, error) {}))
 	if err != nil && !errors.Is(err, errNeedsPerson) {
 		if !a.started {
-			err = usageError{fmt.Errorf("%w\nSee `pawl --help`", err)}
+			err = workspace.Usagef("%w\nSee `pawl --help`", err)
 		}
 		a.progress.Error(err)
 	}
@@ -76,7 +72,7 @@ func exitCode(err error) int {
 		return exitDone
 	case errors.Is(err, errNeedsPerson), errors.Is(err, land.ErrRefused):
 		return exitNeedsPerson
-	case errors.As(err, new(usageError)), errors.As(err, new(campaign.UsageError)), errors.As(err, new(*config.Error)):
+	case errors.As(err, new(workspace.UsageError)), errors.As(err, new(*config.Error)):
 		return exitUsage
 	}
 	return exitError

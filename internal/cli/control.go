@@ -103,10 +103,14 @@ func (a *app) ask(ctx context.Context, p *workspace.Project, request workspace.R
 		}
 		if !asked {
 			a.progress.Note(fmt.Sprintf("Waiting for pid %d to %s.", holder.PID, request))
-			if asked, err = true, p.Ask(request); err != nil {
+		}
+		// A process that is only just starting clears the request.
+		if !asked || p.Asked() == workspace.Nothing {
+			if err := p.Ask(request); err != nil {
 				return false, err
 			}
 		}
+		asked = true
 		select {
 		case <-ctx.Done():
 			return asked, errors.New("interrupted; the request stands")

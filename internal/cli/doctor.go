@@ -40,7 +40,7 @@ func (a *app) doctorCommand() *cobra.Command {
 func (a *app) examine(ctx context.Context, w *workspace.Workspace, found func(topic, detail string)) error {
 	head, err := w.Repo.Resolve(ctx, "HEAD")
 	if err != nil {
-		return usageError{err}
+		return workspace.Usage(err)
 	}
 	found("repository", fmt.Sprintf("%s at %s", w.Dir, head.Short()))
 	key, err := workspace.Key()
@@ -61,7 +61,7 @@ func (a *app) examine(ctx context.Context, w *workspace.Workspace, found func(to
 		return configErr
 	}
 	if err := w.CheckGlobs(ctx, cfg, head); err != nil {
-		return usageError{err}
+		return workspace.Usage(err)
 	}
 	if _, err := w.NameMissed(ctx, cfg); err != nil {
 		return err

@@ -41,7 +41,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			if err == nil {
 				defer func() { _ = p.Close() }()
 			} else if replay || len(args) == 0 { // an export needs no repository
-				return usageError{err}
+				return workspace.Usage(err)
 			}
 			var result *verify.Result
 			if len(args) == 0 {
@@ -85,7 +85,7 @@ func (a *app) verifyFile(ctx context.Context, p *workspace.Project, path, key st
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, usageError{err}
+		return nil, workspace.Usage(err)
 	}
 	defer func() { _ = file.Close() }()
 	return verify.Export(ctx, file, key, repo)

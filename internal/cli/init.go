@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -30,11 +29,11 @@ func (a *app) initCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			p, err := workspace.Open(cmd.Context(), a.repo)
 			if err != nil {
-				return usageError{err}
+				return workspace.Usage(err)
 			}
 			defer func() { _ = p.Close() }()
 			if _, err := os.Lstat(p.ConfigPath()); err == nil && !force {
-				return usageError{fmt.Errorf("%s exists already; use it with `pawl run`, or replace it with `pawl init --force`", p.ConfigPath())}
+				return workspace.Usagef("%s exists already; use it with `pawl run`, or replace it with `pawl init --force`", p.ConfigPath())
 			}
 			return a.hold(cmd.Context(), p, "init", func(w *workspace.Workspace) error { return a.configure(cmd.Context(), w) })
 		},
@@ -69,7 +68,7 @@ func (a *app) configure(ctx context.Context, w *workspace.Workspace) error {
 func (a *app) survey(ctx context.Context, w *workspace.Workspace) (setup.Project, error) {
 	head, err := w.Repo.Resolve(ctx, "HEAD")
 	if err != nil {
-		return setup.Project{}, usageError{err}
+		return setup.Project{}, workspace.Usage(err)
 	}
 	files, err := w.Files(ctx, head)
 	if err != nil {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -11,6 +10,7 @@ import (
 	"pawl/internal/judge"
 	"pawl/internal/record"
 	"pawl/internal/trial"
+	"pawl/internal/workspace"
 )
 
 // A logLine is the JSON of one attempt.
@@ -72,7 +72,7 @@ func (a *app) showCommand() *cobra.Command {
 			}
 			number, err := strconv.Atoi(args[0])
 			if err != nil || number < 1 || number > len(s.Attempts) {
-				return usageError{fmt.Errorf("there is no attempt %q: campaign %s has made %d; see `pawl log`", args[0], s.ID, len(s.Attempts))}
+				return workspace.Usagef("there is no attempt %q: campaign %s has made %d; see `pawl log`", args[0], s.ID, len(s.Attempts))
 			}
 			return a.showAttempt(ctx, s, s.Attempts[number-1])
 		}),

@@ -18,7 +18,7 @@ func (a *app) inProject(do func(ctx context.Context, p *workspace.Project, args 
 	return func(cmd *cobra.Command, args []string) error {
 		p, err := workspace.Find(cmd.Context(), a.repo)
 		if err != nil {
-			return usageError{err}
+			return workspace.Usage(err)
 		}
 		defer func() { _ = p.Close() }()
 		return do(cmd.Context(), p, args)

@@ -45,7 +45,7 @@ func journalFlag(cmd *cobra.Command, path *string) {
 func (a *app) journalPath(path string) (string, error) {
 	switch {
 	case path == journal.Stdout && a.json:
-		return "", usageError{errors.New("--journal - and --json both write to stdout; give the journal a file")}
+		return "", workspace.Usagef("--journal - and --json both write to stdout; give the journal a file")
 	case path == "" || path == journal.Stdout:
 		return path, nil
 	}
@@ -57,7 +57,7 @@ func (a *app) runOptions(cmd *cobra.Command, f runFlags) (opts campaign.Options,
 	opts = f.Options
 	opts.Stdout, opts.Unsafe = a.stdout, a.unsafe
 	if f.Jobs < 1 || f.Jobs > mostJobs || f.patience < 0 {
-		return opts, usageError{fmt.Errorf("--jobs must be from 1 to %d, and --patience at least 0", mostJobs)}
+		return opts, workspace.Usagef("--jobs must be from 1 to %d, and --patience at least 0", mostJobs)
 	}
 	if cmd.Flags().Changed("seed") {
 		opts.Seed = &f.seed
@@ -111,7 +111,7 @@ func (a *app) demoCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		d, err := demo.Find(append(args, demo.All[0].Name)[0])
 		if err != nil {
-			return usageError{err}
+			return workspace.Usage(err)
 		}
 		opts, err := a.runOptions(cmd, f)
 		if err != nil {

@@ -26,7 +26,7 @@ func (a *app) compareCommand() *cobra.Command {
 			var versions [2]trial.Version
 			for i, ref := range refs {
 				if versions[i], err = w.Repo.Resolve(ctx, ref); err != nil {
-					return usageError{err}
+					return workspace.Usage(err)
 				}
 			}
 			if _, err := w.NameMissed(ctx, cfg); err != nil {

@@ -16,8 +16,9 @@ type Report struct {
 	Before     trial.Version    `json:"before"`
 	After      trial.Version    `json:"after"`
 	Metrics    []Comparison     `json:"metrics"`
-	Improved   bool             `json:"improved"`  // some metric is shown better
-	Regressed  []string         `json:"regressed"` // shown worse: beyond their tolerance, or with nothing to show for it
+	Improved   bool             `json:"improved"`      // some metric is shown better
+	Regressed  []string         `json:"regressed"`     // shown worse: beyond their tolerance, or with nothing to show for it
+	Cut        bool             `json:"cut,omitempty"` // the budget ran out before every metric was settled
 	BeforeCard *trial.Scorecard `json:"before_scorecard,omitempty"`
 	AfterCard  *trial.Scorecard `json:"after_scorecard,omitempty"`
 }
@@ -59,11 +60,12 @@ func comparePlan(rate float64, gauges []*gauge) stats.Plan {
 func (s *session) compare(ctx context.Context, purpose string, gauges []*gauge, before trial.Version, plan stats.Plan, firstLayout int) (Report, error) {
 	known, exact := s.knowledge()
 	pairs, findings := map[*gauge]Pairs{}, map[*gauge]Finding{}
-	open := gauges
+	open, cut := gauges, false
 	for n := 1; len(open) > 0 && n <= plan.Last(); n++ {
 		err := s.pair(ctx, purpose, open, firstLayout+n, before, pairs)
 		if errors.Is(err, budget.ErrSpent) && n > 2 {
-			break // the intervals say how little was learned
+			cut = true
+			break
 		}
 		if err != nil {
 			return Report{}, err
@@ -74,7 +76,7 @@ func (s *session) compare(ctx context.Context, purpose string, gauges []*gauge, 
 			return !settled
 		})
 	}
-	r := Report{Before: before, After: s.ruling.Version, BeforeCard: s.otherCard, AfterCard: s.ruling.Scorecard}
+	r := Report{Before: before, After: s.ruling.Version, Cut: cut, BeforeCard: s.otherCard, AfterCard: s.ruling.Scorecard}
 	for _, g := range gauges {
 		c := g.evidence(before, pairs[g], plan, known[g].pair).Comparison
 		c.Finding = findings[g]

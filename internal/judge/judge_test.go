@@ -27,6 +27,13 @@ func TestExactMetric(t *testing.T) {
 	}
 }
 
+func TestExactVetoTakesOneRun(t *testing.T) {
+	r := newCourt(t, 1, exactly, 0, "a", "b").try(trial.Values{"a": 50, "b": 103})
+	if r.Verdict != trial.Revert || r.Metric != "b" || r.Runs != 1 {
+		t.Errorf("%s for %s in %d runs", r.Verdict, r.Metric, r.Runs)
+	}
+}
+
 func TestTimingMustBeatMinGain(t *testing.T) {
 	c := newCourt(t, 1, gaussian(0.001), 0, "latency")
 	if r := c.try(trial.Values{"latency": 98.5}); r.Verdict != trial.Revert {

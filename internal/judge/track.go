@@ -39,7 +39,7 @@ func (j *Judge) Track(ctx context.Context, now, then Point, thenVersion *trial.V
 			return Report{}, false, err
 		}
 	}
-	r = Report{Before: trial.Version{Commit: then.Commit}, After: j.baseline}
+	r = Report{Before: trial.Version{Commit: then.Commit}, After: j.baseline, Cut: fresh.Cut}
 	for _, g := range shared {
 		if i := slices.IndexFunc(fresh.Metrics, func(c Comparison) bool { return c.Metric == g.Name }); i >= 0 {
 			r.Metrics = append(r.Metrics, fresh.Metrics[i])

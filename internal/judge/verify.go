@@ -32,7 +32,7 @@ func (r Ruling) verify(cfg *config.Config, champion trial.Version, scarce bool) 
 		return errors.New("its checks did not pass")
 	case p.Against.Tree != champion.Tree:
 		return errors.New("its proof is not against the champion")
-	case lead < 0 || p.Plan.Alpha <= 0 || p.Plan.Alpha > rate || p.MinGain < cfg.Metrics[lead].Gain(cfg.Metrics[lead].IsTiming(false)):
+	case lead < 0 || len(p.Plan.Looks) == 0 || p.Plan.Alpha <= 0 || p.Plan.Alpha > rate || p.MinGain < cfg.Metrics[lead].Gain(cfg.Metrics[lead].IsTiming(false)):
 		return errors.New("its proof is not on the configured terms")
 	case !p.holds(cfg.Metrics[lead].Goal, p.Pairs):
 		return errors.New("its pairs do not show a gain")

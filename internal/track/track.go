@@ -32,6 +32,7 @@ type Options struct {
 // A Result is one point of a series. It is the ledger's record of it too.
 type Result struct {
 	Series    string            `json:"series"`
+	Floored   bool              `json:"floored"` // points set against a floor are a series apart
 	Number    int               `json:"number"`
 	Point     judge.Point       `json:"point"`
 	Units     map[string]string `json:"units,omitempty"`
@@ -50,7 +51,7 @@ const purpose = "track"
 func Track(ctx context.Context, w *workspace.Workspace, cfg *config.Config, opts Options) (Result, error) {
 	v, err := w.Repo.Resolve(ctx, cmp.Or(opts.Ref, "HEAD"))
 	if err != nil {
-		return Result{}, err
+		return Result{}, workspace.Usage(err)
 	}
 	result, err := nextInSeries(ctx, w, opts)
 	if err != nil {
@@ -70,7 +71,7 @@ func Track(ctx context.Context, w *workspace.Workspace, cfg *config.Config, opts
 			return Result{}, err
 		}
 		if len(result.Report.Metrics) == 0 && !opts.Accept {
-			return Result{}, errors.New("the reference has none of the configured metrics; start afresh with --accept")
+			return Result{}, workspace.Usagef("the reference has none of the configured metrics; start afresh with --accept")
 		}
 		result.Regressed = len(result.Report.Regressed) > 0
 	}
@@ -96,21 +97,21 @@ func nextInSeries(ctx context.Context, w *workspace.Workspace, opts Options) (Re
 		}
 		series = cmp.Or(branch, "HEAD")
 	}
-	last, err := lastInSeries(ctx, w, series)
-	next := Result{Series: series, Number: last.Number + 1, Reference: last.Reference}
+	last, err := lastInSeries(ctx, w, series, opts.Floor != "")
+	next := Result{Series: series, Floored: opts.Floor != "", Number: last.Number + 1, Reference: last.Reference}
 	if err != nil || opts.Floor == "" {
 		return next, err
 	}
-	next.Reference, err = readFloor(opts.Floor)
-	if errors.Is(err, fs.ErrNotExist) && !opts.Accept {
-		return Result{}, fmt.Errorf("%w; `pawl track --floor FILE --accept` writes one to commit", err)
-	} else if errors.Is(err, fs.ErrNotExist) {
-		err = nil
+	switch next.Reference, err = readFloor(opts.Floor); {
+	case errors.Is(err, fs.ErrNotExist) && !opts.Accept:
+		return Result{}, workspace.Usagef("%w; `pawl track --floor FILE --accept` writes one to commit", err)
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return Result{}, workspace.Usage(err)
 	}
-	return next, err
+	return next, nil
 }
 
-func lastInSeries(ctx context.Context, w *workspace.Workspace, series string) (Result, error) {
+func lastInSeries(ctx context.Context, w *workspace.Workspace, series string, floored bool) (Result, error) {
 	firsts, err := w.Ledger.Streams(ctx, workspace.KindErrand)
 	if err != nil {
 		return Result{}, err
@@ -130,7 +131,7 @@ func lastInSeries(ctx context.Context, w *workspace.Workspace, series string) (R
 		if !found {
 			continue
 		}
-		if result, err := record.Decode[Result](report); err != nil || result.Series == series {
+		if result, err := record.Decode[Result](report); err != nil || result.Series == series && result.Floored == floored {
 			return result, err
 		}
 	}

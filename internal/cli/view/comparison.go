@@ -92,6 +92,8 @@ func conclusion(r judge.Report) string {
 	switch {
 	case len(r.Regressed) > 0:
 		return red("A regression") + " in " + strings.Join(r.Regressed, ", ") + ".\n"
+	case r.Cut:
+		return yellow("Not settled:") + " the budget ran out first.\n"
 	case r.Improved:
 		return green("A gain") + ", and no regression.\n"
 	}

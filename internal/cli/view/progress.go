@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -68,16 +69,24 @@ func (p *Progress) Calibrated(c *record.Campaign) {
 // Attempt prints a verdict.
 func (p *Progress) Attempt(a record.Attempt) { p.Show(AttemptLine(p.campaign, a)) }
 
-// Activity sets the live line.
+var phases = map[string]string{
+	"baseline": "measuring the baseline", "closing": "measuring the champion against the baseline",
+	"audit": "auditing", "compare": "comparing", "track": "comparing",
+}
+
+// Activity sets the live line. A pipe gets a line for each phase outside the attempts.
 func (p *Progress) Activity(a judge.Activity) {
+	text := cmp.Or(phases[a.Purpose], a.Purpose)
 	if p.terminal == nil {
+		if a.Attempt == 0 && a.Purpose != "warm-up" && p.enter(text) {
+			p.Note("… " + text)
+		}
 		return
 	}
-	text := a.Purpose
 	if len(a.Metrics) > 2 {
-		text += " " + count(len(a.Metrics), "metric")
+		text += ", " + count(len(a.Metrics), "metric")
 	} else if len(a.Metrics) > 0 {
-		text += " " + strings.Join(a.Metrics, ", ")
+		text += ", " + strings.Join(a.Metrics, ", ")
 	}
 	if a.Attempt > 0 {
 		text = fmt.Sprintf("attempt %d: %s", a.Attempt, text)
@@ -90,6 +99,13 @@ func (p *Progress) Activity(a judge.Activity) {
 	if p.activity = oneLine(text); p.ticker == nil {
 		p.ticker = time.AfterFunc(0, p.draw)
 	}
+}
+
+func (p *Progress) enter(phase string) (changed bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	changed, p.activity = p.activity != phase, phase
+	return changed
 }
 
 // draw is slow-paced, so as not to disturb timings.
