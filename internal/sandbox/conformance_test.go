@@ -143,6 +143,9 @@ func TestLayers(t *testing.T) {
 		equal(t, "touched", f.prints(sandbox.Step{Command: look, Layers: []string{"build"}}, "1 1 1").Touched, nil)
 		f.prints(sh(`test ! -e out && test ! -e ~/h && cat a.txt`), "one")
 
+		f.prints(sandbox.Step{Save: "outside", Outside: true, Command: `rm -r src; echo 3 >a.txt`}, "")
+		f.prints(sandbox.Step{Layers: []string{"outside"}, Command: `test ! -e src && cat a.txt`}, "3")
+
 		f.step(sandbox.Step{Save: "failed", Command: `false`})
 		must(t, f.Discard("../relink", "never saved"))
 		for _, step := range []sandbox.Step{

@@ -71,6 +71,9 @@ func (r *runner) save(j *job, caches []string) (err error) {
 		kept = &layer{dir: r.work.newName(), removed: j.writes.removed}
 		err = move(j.writes.dir, kept.dir)
 	}
+	if err == nil && j.Outside {
+		err = r.views.finish(kept)
+	}
 	if err != nil {
 		return err
 	}

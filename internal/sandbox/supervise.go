@@ -18,7 +18,7 @@ import (
 
 // The watchdog rests a hundred times the CPU time of its last look, within these bounds.
 const (
-	minRest = 25 * time.Millisecond
+	minRest = 50 * time.Millisecond
 	maxRest = 250 * time.Millisecond
 )
 

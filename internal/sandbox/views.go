@@ -98,7 +98,7 @@ type views struct {
 	work     *workspace
 	baseView trial.View
 	base     *view
-	finish   func(*layer) error // readies a new difference for its backend
+	finish   func(*layer) error // readies a layer that the backend did not write itself
 
 	mu     sync.Mutex
 	recent []*view              // least recently used first

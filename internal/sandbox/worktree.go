@@ -141,7 +141,8 @@ func (w *workTree) takeWrites(writes *layer) error {
 		return prune(info)
 	})
 	for p := range w.placed {
-		if _, ok := intact[p]; !ok {
+		_, isIntact := intact[p]
+		if _, parentIsIntact := intact[path.Dir(p)]; !isIntact && parentIsIntact {
 			writes.removed = append(writes.removed, p)
 		}
 	}
