@@ -158,8 +158,7 @@ func (s *session) proveOnce(ctx context.Context, lead *gauge) error {
 func (s *session) keepUnlessVetoed(lead *gauge) {
 	for _, guard := range s.ruling.Guards {
 		if guard.Veto {
-			s.ruling.Verdict, s.ruling.Metric = trial.Revert, guard.Metric
-			s.ruling.Reason = fmt.Sprintf("vetoed: %s, beyond its tolerance", guard)
+			s.veto(s.gauge(guard.Metric), fmt.Sprintf("%s, beyond its tolerance", guard))
 			return
 		}
 	}

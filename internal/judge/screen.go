@@ -31,7 +31,7 @@ func (s *session) screen(ctx context.Context) (*gauge, error) {
 		better := where(focus, func(g *gauge) bool { return g.exact() && g.beats(values[g.Name]) })
 		worse := where(focus, func(g *gauge) bool { return g.exact() && -g.gain(values[g.Name]) > g.Tolerance*math.Abs(g.level()) })
 		if len(worse) > 0 && len(better)+len(noisy) > 0 {
-			s.revert(worse[0], "vetoed: worse than its tolerance allows")
+			s.veto(worse[0], "worse than its tolerance allows")
 			return nil, nil
 		}
 		if len(better) > 0 {

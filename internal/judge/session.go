@@ -193,3 +193,8 @@ func (s *session) revert(g *gauge, reason string) {
 	}
 	s.ruling.Verdict, s.ruling.Metric, s.ruling.Reason = trial.Revert, g.Name, reason
 }
+
+func (s *session) veto(g *gauge, reason string) {
+	s.revert(g, "vetoed: "+reason)
+	s.ruling.Vetoed = true
+}

@@ -29,6 +29,7 @@ type Attempt struct {
 	Candidate
 	Verdict   Verdict    `json:"verdict"`
 	Reason    string     `json:"reason"`
+	Vetoed    bool       `json:"vetoed,omitempty"` // reverted for a loss in Metric
 	Output    string     `json:"output,omitempty"` // the end of a failing command's output; untrusted
 	Metric    string     `json:"metric,omitempty"` // the one that the verdict turned on
 	Metrics   Values     `json:"metrics"`

@@ -20,7 +20,7 @@ func at(rule, fn string, gain float64) site {
 }
 
 // campaign returns the functions of each bundle offered, when judge rules on them.
-func campaign(sites []site, judge func(funcs string) (trial.Verdict, string)) (offers []string) {
+func campaign(sites []site, judge func(funcs string) (verdict trial.Verdict, vetoed bool)) (offers []string) {
 	var req propose.Request
 	for {
 		bundle := nextBundle(survey{Sites: sites, Profiled: true}, req)
@@ -32,7 +32,7 @@ func campaign(sites []site, judge func(funcs string) (trial.Verdict, string)) (o
 			funcs += s.Func
 		}
 		attempt := trial.Attempt{Candidate: trial.Candidate{Key: keyOf(idsOf(bundle))}}
-		attempt.Verdict, attempt.Reason = judge(funcs)
+		attempt.Verdict, attempt.Vetoed = judge(funcs)
 		req.Made, req.History = append(req.Made, attempt.Key), append(req.History, attempt)
 		offers = append(offers, funcs)
 	}
@@ -43,22 +43,22 @@ func TestOrderOfOffers(t *testing.T) {
 		at("format", "e", 0.1), at("builder", "a", 0.3), at("builder", "b", 0.2), at("builder", "c", 0.15), at("builder", "d", 0.05),
 		at("builder", "cold", 0), at("split", "x", 0.02), at("grow", "y", 0.015),
 	}
-	blaming := func(culprit string, verdict trial.Verdict, reason string) func(string) (trial.Verdict, string) {
-		return func(funcs string) (trial.Verdict, string) {
+	blaming := func(culprit string, verdict trial.Verdict, vetoed bool) func(string) (trial.Verdict, bool) {
+		return func(funcs string) (trial.Verdict, bool) {
 			if strings.Contains(funcs, culprit) {
-				return verdict, reason
+				return verdict, vetoed
 			}
-			return trial.Keep, ""
+			return trial.Keep, false
 		}
 	}
 	for name, c := range map[string]struct {
-		judge func(string) (trial.Verdict, string)
+		judge func(string) (trial.Verdict, bool)
 		want  string
 	}{
-		"all kept":             {blaming("none", "", ""), "abcd e xy"},
-		"one breaks a test":    {blaming("b", trial.Invalid, ""), "abcd ab a b c e d xy"},
-		"one is vetoed":        {blaming("d", trial.Revert, "vetoed: Lex +9%"), "abcd ab c e d xy"},
-		"one gains too little": {blaming("e", trial.Revert, "no faster"), "abcd e exy"},
+		"all kept":             {blaming("none", "", false), "abcd e xy"},
+		"one breaks a test":    {blaming("b", trial.Invalid, false), "abcd ab a b c e d xy"},
+		"one is vetoed":        {blaming("d", trial.Revert, true), "abcd ab c e d xy"},
+		"one gains too little": {blaming("e", trial.Revert, false), "abcd e exy"},
 	} {
 		if got := strings.Join(campaign(sites, c.judge), " "); got != c.want {
 			t.Errorf("%s: offered %q, want %q", name, got, c.want)

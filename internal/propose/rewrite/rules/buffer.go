@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"go/ast"
+	"slices"
 	"strings"
 
 	"pawl/internal/propose/rewrite/source"
@@ -18,7 +19,7 @@ var bufferRule = Rule{
 }
 
 func stackBuffer(f *function, l local) (fix, bool) {
-	if _, sized := growBuffer(f, l); sized || !f.ownsBuffer(l) {
+	if _, sized := growBuffer(f, l); sized || !f.ownsBuffer(l, "Grow") {
 		return fix{}, false
 	}
 	x := swap(l.stmt, "%s := make([]byte, 0, %d)", l.Name(), scratchBytes)
@@ -51,6 +52,9 @@ func (f *function) asSlice(call *ast.CallExpr, l local) (source.Edit, bool) {
 		return source.Edit{}, false
 	}
 	switch method {
+	case "Grow":
+		size := f.localName("size")
+		return replace(stmt, "if %[1]s := %[2]s; %[1]s > cap(%[3]s) {\n%[3]s = make([]byte, 0, %[1]s)\n}", size, f.text(arg), b), f.grownForBytes(l, stmt, arg)
 	case "WriteByte":
 		return replace(stmt, "%[1]s = append(%[1]s, %s)", b, f.text(arg)), true
 	case "WriteRune":
@@ -65,6 +69,21 @@ func (f *function) asSlice(call *ast.CallExpr, l local) (source.Edit, bool) {
 		lines = append(lines, b+" = "+f.appending(b, term))
 	}
 	return replace(stmt, "%s", strings.Join(lines, "\n")), true
+}
+
+// grownForBytes reports whether grow sizes a new buffer, by a sum that cannot be negative, for a loop that
+// writes single bytes. Only then does appending save more than the final copy costs.
+func (f *function) grownForBytes(l local, grow ast.Node, size ast.Expr) bool {
+	uses := f.uses[l.Var]
+	natural := every(f.terms(size), func(term ast.Expr) bool {
+		n, constant := f.intValue(term)
+		_, length := f.callTo(term, "len")
+		return length || constant && n >= 0
+	})
+	return natural && within(uses[0].Pos(), grow) && f.parent[grow] == f.parent[l.stmt] && !f.jumps() &&
+		slices.ContainsFunc(uses, func(id *ast.Ident) bool {
+			return f.parent[id].(*ast.SelectorExpr).Sel.Name == "WriteByte" && len(f.loops(id)) > len(f.loops(l.stmt))
+		})
 }
 
 // appending returns the expression that appends a string or a byte slice to b.

@@ -102,7 +102,7 @@ func (f *function) keepsComments(x fix) bool {
 }
 
 // predeclared lists the built-in names that rules write.
-var predeclared = []string{"append", "byte", "false", "int", "int64", "len", "make", "rune", "string", "true", "uint64"}
+var predeclared = []string{"append", "byte", "cap", "false", "int", "int64", "len", "make", "nil", "rune", "string", "true", "uint64"}
 
 // namesResolve reports whether the built-in and package names in the new code mean what rules take them to.
 func (f *function) namesResolve(x fix) bool {

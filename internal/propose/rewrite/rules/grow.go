@@ -60,9 +60,9 @@ func (f *function) isNewBuffer(l local) bool {
 }
 
 // ownsBuffer reports whether l is a new buffer that only receives methods which both kinds have, with one meaning.
-func (f *function) ownsBuffer(l local) bool {
+func (f *function) ownsBuffer(l local, also ...string) bool {
 	return f.isNewBuffer(l) && every(f.uses[l.Var], func(id *ast.Ident) bool {
 		sel, ok := f.parent[id].(*ast.SelectorExpr)
-		return ok && slices.Contains([]string{"Write", "WriteString", "WriteByte", "WriteRune", "Len", "String"}, sel.Sel.Name)
+		return ok && slices.Contains(append(also, "Write", "WriteString", "WriteByte", "WriteRune", "Len", "String"), sel.Sel.Name)
 	})
 }

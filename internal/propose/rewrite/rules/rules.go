@@ -28,7 +28,8 @@ type Rule struct {
 // All lists the rules in the order in which they are best applied.
 var All = []*Rule{
 	&hoistRule, &tableRule, &formatRule, &builderRule, &growRule, &bufferRule, &writeRule, &convertRule, &runesRule,
-	&splitRule, &preallocRule, &scratchRule, &invariantRule, &scanRule, &charsetRule, &sortRule, &rangeCopyRule,
+	&splitRule, &cloneRule, &preallocRule, &scratchRule, &invariantRule, &scanRule, &charsetRule, &sortRule, &rangeCopyRule,
+	&decodeRule,
 }
 
 // Named returns the rule of that name, or nil.

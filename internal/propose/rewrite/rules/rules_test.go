@@ -146,7 +146,7 @@ func TestOldModulesGetNoNewLibrary(t *testing.T) {
 	t.Parallel()
 	_, old := loadCases(t, "1.12")
 	rewritten := code(applyEverywhere(t, old))
-	for _, recent := range []string{"slices.", "cmp.", "strings.Cut", "Seq(", "AppendRune"} {
+	for _, recent := range []string{"slices.", "maps.", "cmp.", "strings.Cut", "Seq(", "AppendRune"} {
 		if strings.Contains(rewritten, recent) {
 			t.Errorf("a module for Go 1.12 now uses %s", recent)
 		}

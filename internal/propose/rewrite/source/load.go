@@ -20,7 +20,7 @@ import (
 )
 
 // Importable lists the standard packages whose imports a patch may add or remove.
-var Importable = []string{"bytes", "cmp", "fmt", "regexp", "slices", "sort", "strconv", "strings", "unicode/utf8"}
+var Importable = []string{"bytes", "cmp", "fmt", "maps", "regexp", "slices", "sort", "strconv", "strings", "unicode/utf8"}
 
 // A Package is one type-checked package, without its tests. It is immutable.
 type Package struct {

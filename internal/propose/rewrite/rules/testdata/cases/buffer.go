@@ -44,3 +44,30 @@ func NoCopiesInLoop(n int) (all []string) {
 	}
 	return all
 }
+
+// want if size := len(s) + 2; size > cap(b) {
+func YesByteByByte(s string) string {
+	b := strings.Builder{}
+	b.Grow(len(s) + 2)
+	for i := 0; i < len(s); i++ {
+		b.WriteByte(s[i] | 1)
+	}
+	return b.String()
+}
+
+func NoGrowthThatMayPanic(s string, n int) string {
+	var b strings.Builder
+	b.Grow(n)
+	for i := 0; i < len(s); i++ {
+		b.WriteByte(s[i])
+	}
+	return b.String()
+}
+
+func NoGrownForWholeStrings(s string) string {
+	var b strings.Builder
+	b.Grow(len(s) + len(s))
+	b.WriteString(s)
+	b.WriteString(s)
+	return b.String()
+}
