@@ -25,11 +25,14 @@ type Observer interface {
 	Calibrated(*record.Campaign)
 	// Attempt is called once the attempt is safe in the ledger.
 	Attempt(record.Attempt)
+	// Installed is called when the improver builds on an attempt that is not a keep.
+	Installed(attempt int)
 }
 
 // Options are the settings of one `pawl run`. Their zero values leave a choice
 // to the configuration, or to the campaign that is resumed.
 type Options struct {
+	Campaign    string // the one to take up, in place of the latest
 	BaselineRef string
 	Jobs        int
 	Seed        *uint64
@@ -46,29 +49,25 @@ type Options struct {
 // it ends or is paused. It returns the campaign as recorded, even with an error,
 // once there is one.
 func Run(ctx context.Context, p *workspace.Project, opts Options, observer Observer) (c *record.Campaign, err error) {
-	cfg, err := p.Config()
-	if err != nil {
-		return nil, err
-	}
 	w, err := p.Hold(ctx, "run", observer)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, w.Release()) }()
-	if c, err = choose(ctx, w, cfg, opts); err != nil {
+	if c, err = choose(ctx, w, opts); err != nil {
 		return nil, err
 	}
 	return sit(ctx, w, c, opts, observer)
 }
 
 // Finish ends the search of a campaign that is not running, and closes it as Run would.
-func Finish(ctx context.Context, p *workspace.Project, name string, opts Options, observer Observer) (c *record.Campaign, err error) {
+func Finish(ctx context.Context, p *workspace.Project, opts Options, observer Observer) (c *record.Campaign, err error) {
 	w, err := p.Hold(ctx, "stop", observer)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, w.Release()) }()
-	if c, err = record.Find(ctx, w.Ledger, p, name); err != nil || c.End != nil {
+	if c, err = record.Find(ctx, w.Ledger, p, opts.Campaign); err != nil || c.End != nil {
 		return c, err
 	}
 	if err := w.Ask(workspace.Stop); err != nil {
@@ -80,12 +79,18 @@ func Finish(ctx context.Context, p *workspace.Project, name string, opts Options
 // sit is one process's spell of work on c.
 func sit(ctx context.Context, w *workspace.Workspace, c *record.Campaign, opts Options, observer Observer) (_ *record.Campaign, err error) {
 	meter := budget.New(nil, budget.Amount{Runs: c.Config.Budget.Runs, Time: c.Config.Budget.Time}, c.Spent)
-	if err := w.OpenSandbox(ctx, c.Config, c.Baseline, c.Isolation(opts.Unsafe)); err != nil {
+	if c.Parent != "" || c.Project != w.Repo.Project || c.Worktree != w.Worktree {
+		return nil, workspace.Usagef("campaign %s belongs to another folder, work tree or campaign; take it up from there", c.ID)
+	}
+	if err := errors.Join(w.WorkOn(c.ID), w.OpenSandbox(ctx, c.Config, c.Baseline, c.Isolation(opts.Unsafe))); err != nil {
 		return nil, err
 	}
-	sitting := record.Sitting{Sandbox: w.Sandbox.Describe(), Journal: opts.Journal}
-	if n := len(c.Sittings); n > 0 && c.Sittings[n-1].Journal != journal.Stdout {
-		sitting.Journal = cmp.Or(opts.Journal, c.Sittings[n-1].Journal)
+	sitting := record.Sitting{Sandbox: w.Sandbox.Describe(), Journal: opts.Journal, Patience: opts.Patience}
+	if n := len(c.Sittings); n > 0 {
+		last := c.Sittings[n-1]
+		if sitting.Patience = cmp.Or(opts.Patience, last.Patience); last.Journal != journal.Stdout {
+			sitting.Journal = cmp.Or(opts.Journal, last.Journal)
+		}
 	}
 	rows, err := journal.Open(sitting.Journal, c.ID, len(c.Attempts), opts.Stdout)
 	if err != nil {

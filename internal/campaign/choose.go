@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -20,7 +21,18 @@ import (
 )
 
 // choose returns the campaign to resume, or a new one that is not yet recorded.
-func choose(ctx context.Context, w *workspace.Workspace, cfg *config.Config, opts Options) (*record.Campaign, error) {
+func choose(ctx context.Context, w *workspace.Workspace, opts Options) (*record.Campaign, error) {
+	if opts.Campaign != "" {
+		c, err := record.Find(ctx, w.Ledger, w.Project, opts.Campaign)
+		if err == nil && c.End != nil {
+			err = workspace.Usagef("campaign %s has ended; `pawl run` starts another", c.ID)
+		}
+		return c, err
+	}
+	cfg, err := w.Config()
+	if err != nil {
+		return nil, err
+	}
 	last, err := record.Find(ctx, w.Ledger, w.Project, "")
 	if err != nil && !errors.Is(err, workspace.ErrNoCampaign) {
 		return nil, err
@@ -32,15 +44,15 @@ func choose(ctx context.Context, w *workspace.Workspace, cfg *config.Config, opt
 	if last != nil && last.End == nil && !opts.New {
 		differs := difference(last, start, opts)
 		if differs == "" {
-			w.Note(fmt.Sprintf("Resuming campaign %s after %d attempts, on its baseline %s.", last.ID, len(last.Attempts), last.Baseline.Short()))
+			w.Note(fmt.Sprintf("Resuming campaign %s at attempt %d, on its baseline %s.", last.ID, len(last.Attempts)+1, last.Baseline.Short()))
 			return last, nil
 		}
-		w.Note(fmt.Sprintf("Campaign %s is unfinished, but %s, so this is a new one. `pawl stop --campaign %[1]s` closes the old.", last.ID, differs))
+		w.Note(fmt.Sprintf("Campaign %s is unfinished, but %s, so this is a new one. `pawl run --campaign %[1]s` resumes the old.", last.ID, differs))
 	}
 	if err := admit(ctx, w, start); err != nil {
 		return nil, err
 	}
-	if last != nil && last.Landed == 0 && len(last.Keeps()) > 0 {
+	if last != nil && !last.Landed() && len(last.Keeps()) > 0 {
 		w.Note(fmt.Sprintf("The keeps of the last campaign are not landed, so this one starts without them. `pawl land --campaign %s` applies them.", last.ID))
 	}
 	start.Missed, err = w.NameMissed(ctx, cfg, opts.Journal)
@@ -53,9 +65,6 @@ func terms(ctx context.Context, w *workspace.Workspace, cfg *config.Config, opts
 	baseline, err := w.Repo.Resolve(ctx, ref)
 	if err != nil {
 		return record.Start{}, workspace.Usage(err)
-	}
-	if opts.Patience != nil {
-		cfg.Budget.Patience = *opts.Patience
 	}
 	start := record.Start{
 		Format: record.Format, ID: workspace.NewID(), Project: w.Repo.Project, Worktree: w.Worktree,
@@ -78,12 +87,8 @@ func terms(ctx context.Context, w *workspace.Workspace, cfg *config.Config, opts
 
 // difference says why what is asked for now is not the unfinished campaign, if it is not.
 func difference(last *record.Campaign, now record.Start, opts Options) string {
-	cfg := *now.Config
-	if opts.Patience == nil { // the campaign may have had it from the flag
-		cfg.Budget.Patience = last.Config.Budget.Patience
-	}
 	switch {
-	case cfg.Hash() != last.ConfigSHA256:
+	case now.ConfigSHA256 != last.ConfigSHA256:
 		return "the configuration has changed"
 	case now.Notes != last.Notes:
 		return "the notes have changed"
@@ -105,6 +110,13 @@ func admit(ctx context.Context, w *workspace.Workspace, start record.Start) erro
 	}
 	if len(start.Values) > 0 {
 		return admitValues(ctx, w, cfg, start.Baseline, start.Values)
+	}
+	// Or every candidate would be spent on "not found".
+	if words := strings.Fields(cfg.Propose.Command); len(words) > 0 && strings.HasPrefix(words[0], "./") && len(cfg.Sandbox.Read) == 0 {
+		script, _, _ := strings.Cut(words[0], ";")
+		if _, err := w.Repo.Read(ctx, start.Baseline, w.FromRoot(script)); errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(script, `"'\$&|<>*`) {
+			return workspace.Usagef("`command` in %s runs %s, which is not committed", config.FileName, script)
+		}
 	}
 	return CheckSources(cfg)
 }

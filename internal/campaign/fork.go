@@ -75,3 +75,4 @@ type quiet struct{ workspace.Observer }
 
 func (quiet) Calibrated(*record.Campaign) {}
 func (quiet) Attempt(record.Attempt)      {}
+func (quiet) Installed(int)               {}

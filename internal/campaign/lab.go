@@ -12,6 +12,7 @@ import (
 	"pawl/internal/judge/rig"
 	"pawl/internal/ledger"
 	"pawl/internal/record"
+	"pawl/internal/stats"
 	"pawl/internal/trial"
 	"pawl/internal/workspace"
 )
@@ -26,19 +27,22 @@ type lab struct {
 	rig              *rig.Rig
 	judge            *judge.Judge
 	proposers        []*proposer
+	patience         int
 
 	replay []ledger.Record // recorded calls that the improver has yet to make again
 	broken error           // a call that failed unrecorded; no later one may be, or a replay would go astray
 
 	// All below follows from the results of calls.
-	history  trial.History
-	pending  []trial.Candidate // proposed, not submitted
-	proposed int
-	samples  int
-	forks    int
-	stalled  int
-	unproved bool             // the current version has been through no proof
-	failures []record.Attempt // the latest in a row that a faulty machine could explain
+	history   trial.History
+	pending   []trial.Candidate // proposed, not submitted
+	proposed  int
+	samples   int
+	forks     int
+	stalled   int
+	impatient bool
+	rows      int              // attempts that the journal has had
+	unproved  bool             // the current version has been through no proof
+	failures  []record.Attempt // the latest in a row that a faulty machine could explain
 }
 
 func (l *lab) Setting() trial.Setting {
@@ -47,7 +51,7 @@ func (l *lab) Setting() trial.Setting {
 		s.Proposers = append(s.Proposers, p.name)
 	}
 	for _, m := range l.Config.Metrics {
-		s.Aims = append(s.Aims, trial.Aim{Metric: m.Name, Sign: judge.Sign(m.Goal), Tolerance: m.Tolerance})
+		s.Aims = append(s.Aims, trial.Aim{Metric: m.Name, Sign: judge.Sign(m.Goal), Tolerance: m.Tolerance, Noise: stats.Estimated(l.Calibration.Values[m.Name], 0).SD})
 	}
 	return s
 }
@@ -58,16 +62,12 @@ func (l *lab) History() trial.History {
 	return h
 }
 
-func (l *lab) escalated() bool {
-	return l.Config.Budget.Patience > 0 && l.stalled >= l.Config.Budget.Patience
-}
-
 // mayGoOn refuses new work on a candidate once a limit is reached.
 func (l *lab) mayGoOn(ctx context.Context) error {
 	if err := cmp.Or(context.Cause(ctx), l.gate()); err != nil {
 		return err
 	}
-	if l.escalated() {
+	if l.impatient {
 		return errPatience
 	}
 	return l.judge.Affords()
@@ -91,7 +91,7 @@ func (l *lab) Install(ctx context.Context, number int) (bool, error) {
 		return false, fmt.Errorf("there is no attempt %d to install", number)
 	}
 	a := l.Attempts[number-1]
-	install, _, err := call(ctx, l, record.KindInstall, func(i record.Install) bool { return i.Attempt == number }, func() (record.Install, error) {
+	install, live, err := call(ctx, l, record.KindInstall, func(i record.Install) bool { return i.Attempt == number }, func() (record.Install, error) {
 		if a.Verdict == trial.Invalid || a.Verdict == trial.Failed {
 			return record.Install{Attempt: number, Refused: a.Reason}, nil
 		}
@@ -105,10 +105,12 @@ func (l *lab) Install(ctx context.Context, number int) (bool, error) {
 		return false, err
 	}
 	if a.Version.Tree != l.history.Current.Version.Tree && l.Calibration.Outlook.Scarce {
-		l.stalled = 0 // with no keeps until the end, this is what progress looks like
+		l.stalled, l.impatient = 0, false // with no keeps until the end, this is what progress looks like
 	}
 	l.history.Current, l.unproved = trial.Standing{Version: a.Version, Values: a.Metrics}, a.Proof == nil
-	l.Attempts[number-1].Installed = true
+	if l.Attempts[number-1].Installed = true; live && a.Verdict != trial.Keep {
+		l.observer.Installed(number)
+	}
 	return true, nil
 }
 

@@ -17,11 +17,11 @@ const (
 	longestWait        = time.Minute
 )
 
-// outlastOutage reruns the champion after several failures in a row. If it
+// outlastOutage reruns the champion after so many failures in a row. If it
 // fails too, the fault is the machine's: wait until it works, and retry them.
-func (l *lab) outlastOutage(ctx context.Context) error {
+func (l *lab) outlastOutage(ctx context.Context, suspicious int) error {
 	failures := l.failures
-	if len(failures) < suspiciousFailures && (len(failures) == 0 || !l.escalated()) {
+	if len(failures) == 0 || len(failures) < suspicious && !l.impatient {
 		return nil
 	}
 	l.failures = nil
@@ -31,7 +31,7 @@ func (l *lab) outlastOutage(ctx context.Context) error {
 	if err != nil || probe.Outage == "" {
 		return err
 	}
-	l.stalled = max(0, l.stalled-len(failures))
+	l.stalled, l.impatient = max(0, l.stalled-len(failures)), false
 	for _, failed := range failures {
 		l.judge.Forget(failed.Version)
 		err := l.attempt(ctx, failed.Candidate, record.Attempt{RetryOf: failed.Number}, func(number int) (judge.Ruling, error) {
@@ -51,8 +51,8 @@ func (l *lab) waitForChampion(ctx context.Context, step rig.Step) (probe record.
 		if fault == nil {
 			return probe, err
 		}
-		probe.Outage = fault.OneLine()
-		l.w.Note(fmt.Sprintf("The champion fails too, so the fault is the machine's: %s. Trying again in %s.", probe.Outage, wait))
+		probe.Outage = fault.Reason
+		l.w.Note(fmt.Sprintf("The champion fails too, so the fault is the machine's: %s. Trying again in %s.", fault.OneLine(), wait))
 		for end := time.Now().Add(wait); time.Now().Before(end); time.Sleep(firstWait / 5) {
 			if err := cmp.Or(context.Cause(ctx), l.gate()); err != nil {
 				return probe, err

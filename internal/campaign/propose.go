@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -109,7 +110,7 @@ func (l *lab) propose(ctx context.Context, p *proposer, c *trial.Candidate) erro
 		err = l.commit(ctx, c, edit.Files)
 	}
 	if _, failed := errors.AsType[propose.Failure](err); failed || errors.Is(err, version.ErrBadPath) {
-		c.Failure, err = err.Error(), nil
+		c.Title, c.Failure, err = cmp.Or(c.Title, "Ask "+p.name+" for an edit"), err.Error(), nil
 	}
 	return err
 }

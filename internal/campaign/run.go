@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,8 +30,34 @@ func (l *lab) open(ctx context.Context, sitting record.Sitting) error {
 		}
 		l.replay = append(l.replay, call)
 	}
+	if err := l.recallInterrupted(ctx); err != nil {
+		return err
+	}
 	l.Attempts = nil // they come again as they are replayed
+	if l.patience = l.Config.Budget.Patience; sitting.Patience != nil {
+		l.patience = *sitting.Patience
+	}
 	return l.record(ctx, record.KindSitting, sitting)
+}
+
+// recallInterrupted gives the rig the runs of the attempt that was in hand.
+func (l *lab) recallInterrupted(ctx context.Context) error {
+	for r, err := range l.w.Ledger.Records(ctx, l.ID, rig.KindReceipt) {
+		if err != nil {
+			return err
+		}
+		if len(l.replay) == 0 || r.Seq < l.replay[len(l.replay)-1].Seq {
+			continue
+		}
+		receipt, err := record.Decode[rig.Receipt](r)
+		if err != nil {
+			return err
+		}
+		if receipt.Attempt > len(l.Attempts) {
+			l.rig.Recall(receipt)
+		}
+	}
+	return nil
 }
 
 // run takes the campaign from wherever it stands to its end.
@@ -114,10 +141,16 @@ func (l *lab) search(ctx context.Context, improve trial.Improver) (record.Stop, 
 	ctx, cancel := l.meter.Deadline(ctx)
 	defer cancel()
 	err := improve(ctx, l)
+	if err == nil || errors.Is(err, trial.ErrExhausted) || errors.Is(err, errCandidates) {
+		err = cmp.Or(l.outlastOutage(ctx, 1), err) // the last few failures may be the machine's too
+	}
+	if l.broken == nil {
+		l.broken = l.writeRows()
+	}
 	switch stop := limitIn(err); {
 	case l.broken != nil:
 		return "", l.broken
-	case l.escalated():
+	case l.impatient:
 		return record.Patience, nil
 	case stop != "":
 		return stop, nil
@@ -134,13 +167,19 @@ func (l *lab) conclude(ctx context.Context) error {
 		if _, err := l.Nominate(ctx, current); err != nil && !errors.Is(err, budget.ErrSpent) {
 			return err
 		}
+		l.impatient = false // the search is over
+		if err := l.writeRows(); err != nil {
+			return err
+		}
 	}
 	if l.history.Champion.Version == l.Baseline || l.Parent != "" {
 		return nil
 	}
 	// With scarce runs, the one proof was that comparison.
 	if l.Closing == nil && !l.Calibration.Outlook.Scarce {
-		report, err := l.judge.Close(ctx)
+		inTime, cancel := l.meter.Deadline(ctx)
+		defer cancel()
+		report, err := l.judge.Close(inTime)
 		switch {
 		case errors.Is(err, budget.ErrSpent) || rig.AsFault(err) != nil:
 			l.w.Note(fmt.Sprintf("There is no closing comparison, as %v. Each keep stands on its own proof.", err))
@@ -165,7 +204,8 @@ func (l *lab) audit(ctx context.Context) error {
 	report, err := l.judge.Audit(ctx)
 	switch {
 	case rig.AsFault(err) != nil:
-		return l.record(ctx, record.KindAudit, record.Audit{Failure: workspace.Explain(err).Error()})
+		l.w.Note("The audit failed " + workspace.Explain(err).Error())
+		return l.record(ctx, record.KindAudit, record.Audit{Failure: fmt.Sprintf("on %s, %v", rig.AsFault(err).Version.Short(), err)})
 	case err != nil:
 		return err
 	}

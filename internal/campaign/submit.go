@@ -1,19 +1,18 @@
 package campaign
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
-	"pawl/internal/config"
-	"pawl/internal/journal"
 	"pawl/internal/judge"
 	"pawl/internal/judge/rig"
 	"pawl/internal/record"
 	"pawl/internal/trial"
+	"pawl/internal/version"
 )
 
 func (l *lab) Submit(ctx context.Context, candidates ...trial.Candidate) ([]trial.Attempt, error) {
@@ -41,7 +40,11 @@ func (l *lab) Submit(ctx context.Context, candidates ...trial.Candidate) ([]tria
 			return l.judge.Try(ctx, number, c)
 		})
 		if err == nil {
-			err = l.outlastOutage(ctx)
+			err = l.outlastOutage(ctx, suspiciousFailures)
+		}
+		// With scarce runs, whether patience has run out depends on what the improver installs next.
+		if err == nil && (!l.impatient || !l.Calibration.Outlook.Scarce) {
+			err = l.writeRows()
 		}
 		if err != nil {
 			return l.History().Attempts[first:], err
@@ -50,30 +53,23 @@ func (l *lab) Submit(ctx context.Context, candidates ...trial.Candidate) ([]tria
 	return l.History().Attempts[first:], nil
 }
 
-// restack moves a candidate onto a champion that was kept while it waited its
-// turn, so that the two gains add up. It cannot if they edit the same file.
+// restack merges a candidate onto a champion that was kept while it waited its
+// turn, so that the two gains add up. If they conflict, it stands as it is.
 func (l *lab) restack(ctx context.Context, c *trial.Candidate) error {
 	champion := l.history.Champion.Version
 	if c.Parent == champion || c.Failure != "" {
 		return nil
 	}
-	kept, err := l.w.Repo.Diff(ctx, c.Parent, champion)
+	merged, err := l.w.Repo.Replay(ctx, champion, []version.Step{{From: c.Parent, To: c.Version, Message: c.Title}})
+	if errors.Is(err, version.ErrConflict) {
+		c.Detail = strings.TrimSpace(c.Detail + "\n\nMade on an earlier champion, in place of what was kept since.")
+		return nil
+	}
 	if err != nil {
 		return err
 	}
-	files, err := l.w.Repo.Files(ctx, c.Parent, c.Version)
-	if err != nil {
-		return err
-	}
-	for _, f := range files {
-		if slices.ContainsFunc(kept, func(k trial.Change) bool {
-			return strings.HasPrefix(k.Path+"/", f.Path+"/") || strings.HasPrefix(f.Path, k.Path+"/")
-		}) {
-			return nil
-		}
-	}
-	c.Parent = champion
-	return l.commit(ctx, c, files)
+	c.Parent, c.Version = champion, append(merged, champion)[0]
+	return l.pin(ctx, "versions/"+c.Version.Commit, c.Version)
 }
 
 func (l *lab) Nominate(ctx context.Context, v trial.Version) (trial.Attempt, error) {
@@ -113,6 +109,7 @@ func (l *lab) attempt(ctx context.Context, c trial.Candidate, a record.Attempt, 
 		if a.Stalled, a.Spent = l.stalled+1, l.meter.Spent(); a.Verdict == trial.Keep {
 			a.Stalled = 0
 		}
+		a.Impatient = l.patience > 0 && a.Stalled >= l.patience
 		return a, err
 	})
 	if err != nil {
@@ -122,7 +119,7 @@ func (l *lab) attempt(ctx context.Context, c trial.Candidate, a record.Attempt, 
 		return err
 	}
 	l.Attempts, l.history.Attempts = append(l.Attempts, a), append(l.history.Attempts, a.Attempt)
-	l.stalled, l.history.Champion = a.Stalled, l.judge.Champion()
+	l.stalled, l.impatient, l.history.Champion = a.Stalled, a.Impatient, l.judge.Champion()
 	if a.Verdict == trial.Keep {
 		if err := l.pin(ctx, "champion", a.Version); err != nil {
 			return err
@@ -136,26 +133,5 @@ func (l *lab) attempt(ctx context.Context, c trial.Candidate, a record.Attempt, 
 	if live {
 		l.observer.Attempt(a)
 	}
-	return l.journal.Write(l.row(a))
-}
-
-func (l *lab) row(a record.Attempt) journal.Row {
-	metric := l.Config.Metrics[max(0, slices.IndexFunc(l.Config.Metrics, func(m config.Metric) bool { return m.Name == a.Metric }))]
-	value, measured := a.Metrics[metric.Name]
-	row := journal.Row{
-		Cycle: a.Number, Mode: "improve", Candidate: cmp.Or(a.Key, a.Title), MetricName: metric.Name,
-		Baseline: a.Champion.Values[metric.Name], CandidateMetric: value, Measured: measured, LowerBetter: metric.Goal == config.Min,
-		Improved: a.Verdict == trial.Keep, SuiteGreen: a.Checked, TruthClean: a.Step != rig.Scope,
-		Decision: "REVERT", Kept: a.Verdict == trial.Keep, BreakerNonkeeps: a.Stalled,
-		BaselineRef: l.Baseline.Commit, RefName: l.BaselineRef, Note: fmt.Sprintf("%s, %s", a.Verdict, a.Reason), Score: a.Scorecard,
-	}
-	if a.Proof != nil && a.Proof.Metric == metric.Name {
-		row.Baseline = a.Proof.Before.Mean
-	}
-	if row.Kept {
-		row.Decision = "KEEP"
-	} else if l.escalated() {
-		row.Decision = "ESCALATE"
-	}
-	return row
+	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"pawl/internal/config"
 	"pawl/internal/land"
 	"pawl/internal/propose/rewrite"
+	"pawl/internal/track"
 	"pawl/internal/workspace"
 )
 
@@ -70,7 +71,7 @@ func exitCode(err error) int {
 	switch {
 	case err == nil:
 		return exitDone
-	case errors.Is(err, errNeedsPerson), errors.Is(err, land.ErrRefused):
+	case errors.Is(err, errNeedsPerson), errors.Is(err, land.ErrRefused), errors.Is(err, track.ErrBroken):
 		return exitNeedsPerson
 	case errors.As(err, new(workspace.UsageError)), errors.As(err, new(*config.Error)):
 		return exitUsage

@@ -10,6 +10,7 @@ import (
 
 	"pawl/internal/campaign"
 	"pawl/internal/cli/view"
+	"pawl/internal/record"
 	"pawl/internal/workspace"
 )
 
@@ -38,7 +39,7 @@ func (a *app) status(ctx context.Context, p *workspace.Project) error {
 			Holder  *workspace.Holder `json:"holder,omitempty"`
 		}{outcome: outcomeOf(s.Campaign), Holder: holder}
 		text := view.Summary(s.Campaign, a.flagsAgain())
-		if status.Running = s.End == nil && runs(holder, p); status.Running {
+		if status.Running = s.End == nil && holder != nil && holder.Campaign == s.ID; status.Running {
 			status.Stopped, text = "", view.Running(s.Campaign, *holder)
 		} else if holder != nil {
 			text += fmt.Sprintf("The repository is busy: %s holds it.\n", holder)
@@ -78,13 +79,11 @@ func (a *app) stopCommand() *cobra.Command {
 		Example: "pawl stop",
 		Args:    cobra.NoArgs,
 		RunE: a.inProject(func(ctx context.Context, p *workspace.Project, _ []string) error {
-			if a.campaign == "" {
-				if _, err := a.ask(ctx, p, workspace.Stop); err != nil {
-					return err
-				}
+			if _, err := a.ask(ctx, p, workspace.Stop); err != nil {
+				return err
 			}
-			opts := campaign.Options{Unsafe: a.unsafe}
-			c, err := campaign.Finish(ctx, p, a.campaign, opts, a.progress)
+			opts := campaign.Options{Campaign: a.campaign, Unsafe: a.unsafe}
+			c, err := campaign.Finish(ctx, p, opts, a.progress)
 			return a.summarise(c, opts, err)
 		}),
 	}
@@ -98,7 +97,7 @@ func (a *app) stopCommand() *cobra.Command {
 func (a *app) ask(ctx context.Context, p *workspace.Project, request workspace.Request) (asked bool, err error) {
 	for {
 		holder, err := p.Holder()
-		if err != nil || !runs(holder, p) {
+		if err != nil || !runs(holder, p) || !record.Names(a.campaign, holder.Campaign) {
 			return asked, err
 		}
 		if !asked {

@@ -13,6 +13,7 @@ import (
 )
 
 func (a *app) landCommand() *cobra.Command {
+	var accept bool
 	cmd := &cobra.Command{
 		Use:     "land",
 		Short:   "Apply the kept changes to your branch, one commit each",
@@ -24,13 +25,14 @@ func (a *app) landCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result, err := land.Land(ctx, w, c, a.unsafe)
+			result, err := land.Land(ctx, w, c, land.Options{Accept: accept, Unsafe: a.unsafe})
 			if err != nil && result.Report == nil {
 				return err
 			}
 			return cmp.Or(a.report(result, view.Landed(c, result)), err)
 		}),
 	}
+	cmd.Flags().BoolVar(&accept, "accept", false, "land a gain although another metric regresses; never past the audit")
 	a.campaignFlag(cmd)
 	a.unsafeFlag(cmd)
 	a.jsonFlag(cmd)

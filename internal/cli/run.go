@@ -55,7 +55,7 @@ func (a *app) journalPath(path string) (string, error) {
 func (a *app) runOptions(cmd *cobra.Command, f runFlags) (opts campaign.Options, err error) {
 	const mostJobs = 1024
 	opts = f.Options
-	opts.Stdout, opts.Unsafe = a.stdout, a.unsafe
+	opts.Campaign, opts.Stdout, opts.Unsafe = a.campaign, a.stdout, a.unsafe
 	if f.Jobs < 1 || f.Jobs > mostJobs || f.patience < 0 {
 		return opts, workspace.Usagef("--jobs must be from 1 to %d, and --patience at least 0", mostJobs)
 	}
@@ -92,6 +92,8 @@ func (a *app) runCommand() *cobra.Command {
 	})
 	cmd.Flags().StringVar(&f.BaselineRef, "baseline-ref", "", "the commit to improve (default: HEAD)")
 	cmd.Flags().BoolVar(&f.New, "new", false, "start a new campaign even if the last is unfinished")
+	cmd.Flags().StringVar(&a.campaign, "campaign", "", "resume this campaign, on the configuration that it started with")
+	cmd.MarkFlagsMutuallyExclusive("campaign", "new")
 	a.addRunFlags(cmd, &f)
 	return cmd
 }
@@ -183,5 +185,5 @@ func (a *app) summarise(c *record.Campaign, opts campaign.Options, err error) er
 	if err == nil && c.Stopped() == record.Interrupted {
 		return errors.New("interrupted")
 	}
-	return alertIf(c.Stopped() == record.Patience || c.Audit != nil && !c.Audit.Passed(), err)
+	return alertIf(c.Stopped() == record.Patience || len(c.Regressed()) > 0 || c.Audit != nil && !c.Audit.Passed(), err)
 }

@@ -36,7 +36,7 @@ func (a *app) compareCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return alertIf(len(report.Regressed) > 0, a.report(report, view.Compared(report, refs[0], refs[1])))
+			return alertIf(len(report.Regressed) > 0 || report.Cut, a.report(report, view.Compared(report, refs[0], refs[1])))
 		}),
 	}
 	a.unsafeFlag(cmd)
@@ -74,7 +74,7 @@ func (a *app) trackCommand() *cobra.Command {
 			} else {
 				err = a.report(result, text)
 			}
-			return alertIf(result.Regressed && !result.Accepted, err)
+			return alertIf((result.Regressed || result.Report != nil && result.Report.Cut) && !result.Accepted, err)
 		}),
 	}
 	cmd.Flags().StringVar(&opts.Ref, "baseline-ref", "", "the branch or commit to measure (default: HEAD)")

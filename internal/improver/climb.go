@@ -60,20 +60,26 @@ func install(ctx context.Context, lab trial.Lab, attempts []trial.Attempt) error
 	return nil
 }
 
-// looksBetter reports whether some value beats the current version's, and none
-// has fallen behind the champion's or the current version's by more than its tolerance.
-func looksBetter(aims []trial.Aim, values trial.Values, h trial.History) (better bool) {
+// looksBetter reports whether values beat the current version's on the whole, each
+// metric counting in units of its noise, while none has fallen behind the champion's
+// or the current version's by more than its tolerance and bad luck explain.
+func looksBetter(aims []trial.Aim, values trial.Values, h trial.History) bool {
+	const badLuck = 4 // deviations of one run; the noise is known from a few runs only
+	score := 0.0
 	for _, aim := range aims {
 		value, measured := values[aim.Metric]
 		if !measured {
 			return false
 		}
 		for _, rival := range []trial.Values{h.Current.Values, h.Champion.Values} {
-			if aim.Sign*(rival[aim.Metric]-value) > aim.Tolerance*math.Abs(rival[aim.Metric]) {
+			if aim.Sign*(rival[aim.Metric]-value) > aim.Tolerance*math.Abs(rival[aim.Metric])+badLuck*aim.Noise {
 				return false
 			}
 		}
-		better = better || aim.Sign*(value-h.Current.Values[aim.Metric]) > 0
+		current := h.Current.Values[aim.Metric]
+		if unit := cmp.Or(aim.Noise, 1e-6*max(math.Abs(current), math.Abs(value))); unit > 0 {
+			score += aim.Sign * (value - current) / unit
+		}
 	}
-	return better
+	return score > 0
 }

@@ -15,6 +15,7 @@ type Calibration struct {
 	Facts     rig.Facts            `json:"facts"`
 	Values    map[string][]float64 `json:"values"`
 	Gaps      map[string][]float64 `json:"gaps,omitempty"` // between runs that shared a seed
+	Timings   []string             `json:"timings,omitempty"`
 	Scorecard *trial.Scorecard     `json:"scorecard,omitempty"`
 	Outlook   Outlook              `json:"outlook"`
 }
@@ -23,7 +24,7 @@ type Calibration struct {
 func (c Calibration) Means() trial.Values {
 	means := trial.Values{}
 	for name, values := range c.Values {
-		means[name] = stats.Estimated(values, 0).Mean
+		means[name] = stats.Summarise(values, slices.Contains(c.Timings, name)).Mean
 	}
 	return means
 }
@@ -90,6 +91,7 @@ func (j *Judge) Calibrate(ctx context.Context, candidates int) (Calibration, err
 	}
 	c := Calibration{
 		Facts: j.facts, Values: map[string][]float64{}, Gaps: map[string][]float64{},
+		Timings:   names(where(j.gauges, func(g *gauge) bool { return g.timing })),
 		Scorecard: s.ruling.Scorecard, Outlook: j.plan(candidates, scarce),
 	}
 	for _, g := range j.gauges {

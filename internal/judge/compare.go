@@ -23,11 +23,22 @@ type Report struct {
 	AfterCard  *trial.Scorecard `json:"after_scorecard,omitempty"`
 }
 
+// closingRate is the chance that the closing comparison holds up a campaign whose every metric is within tolerance.
+const closingRate = 0.005
+
 // Close compares the champion with the baseline afresh, on code layouts that
-// played no part in choosing it.
+// played no part in choosing it. A regression here is one that the guards missed.
 func (j *Judge) Close(ctx context.Context) (Report, error) {
 	s := j.openFor("closing", 0, j.champion.Version)
-	return s.compare(ctx, "closing", j.gauges, j.baseline, stats.Fixed(stats.Tail95, closingPairs), 2*longestProof)
+	r, evidence, err := s.compare(ctx, "closing", j.gauges, j.baseline, stats.Fixed(stats.Tail95, closingPairs), 2*longestProof)
+	r.Regressed = []string{}
+	for _, e := range evidence {
+		e.Plan = stats.Fixed(closingRate/float64(len(evidence)), len(e.Pairs.After))
+		if e.lost(e.Goal, j.gauge(e.Metric).Tolerance) {
+			r.Regressed = append(r.Regressed, e.Metric)
+		}
+	}
+	return r, err
 }
 
 // Audit compares the champion with the baseline on the audit command.
@@ -35,11 +46,13 @@ func (j *Judge) Audit(ctx context.Context) (Report, error) {
 	s := j.openFor("audit", 0, j.champion.Version)
 	s.audit = true
 	clear(j.warm)
-	pairs := closingPairs
+	rate := falseVetoRate / float64(len(j.gauges))
+	plan := stats.Sequential(rate, closingPairs, 2*closingPairs)
 	if j.outlook.Scarce {
-		pairs = min(pairs, j.outlook.FinalPairs)
+		plan = stats.Fixed(rate, min(closingPairs, j.outlook.FinalPairs))
 	}
-	return s.compare(ctx, "audit", j.gauges, j.baseline, stats.Fixed(falseVetoRate/float64(len(j.gauges)), pairs), 3*longestProof)
+	r, _, err := s.compare(ctx, "audit", j.gauges, j.baseline, plan, 3*longestProof)
+	return r, err
 }
 
 // Compare checks after, and measures it against before until the named metrics,
@@ -50,66 +63,63 @@ func (j *Judge) Compare(ctx context.Context, before, after trial.Version, rate f
 		return Report{}, err
 	}
 	gauges := where(j.gauges, func(g *gauge) bool { return len(metrics) == 0 || slices.Contains(metrics, g.Name) })
-	return s.compare(ctx, "compare", gauges, before, comparePlan(rate, gauges), 0)
+	r, _, err := s.compare(ctx, "compare", gauges, before, comparePlan(rate, gauges), 0)
+	return r, err
 }
 
 func comparePlan(rate float64, gauges []*gauge) stats.Plan {
 	return stats.Sequential(rate/float64(len(gauges)), shortestProof(rate), longestProof)
 }
 
-func (s *session) compare(ctx context.Context, purpose string, gauges []*gauge, before trial.Version, plan stats.Plan, firstLayout int) (Report, error) {
-	known, exact := s.knowledge()
-	pairs, findings := map[*gauge]Pairs{}, map[*gauge]Finding{}
-	open, cut := gauges, false
-	for n := 1; len(open) > 0 && n <= plan.Last(); n++ {
+func (s *session) compare(ctx context.Context, purpose string, gauges []*gauge, before trial.Version, plan stats.Plan, firstLayout int) (Report, []Evidence, error) {
+	tests, pairs, findings := s.tests(plan), map[*gauge]Pairs{}, map[*gauge]Finding{}
+	cut := false
+	for n, open := 1, gauges; len(open) > 0 && n <= plan.Last() && !cut; n++ {
 		err := s.pair(ctx, purpose, open, firstLayout+n, before, pairs)
-		if errors.Is(err, budget.ErrSpent) && n > 2 {
-			cut = true
-			break
-		}
-		if err != nil {
-			return Report{}, err
+		if cut = errors.Is(err, budget.ErrSpent) && n > 2; cut {
+			for _, g := range open { // the looks that cannot be afforded leave their share to this one
+				t := tests[g]
+				t.Plan, t.Agreeing = stats.Fixed(plan.Alpha/2, n-1), min(t.Agreeing, n-1)
+				tests[g] = t
+			}
+		} else if err != nil {
+			return Report{}, nil, err
 		}
 		open = where(open, func(g *gauge) bool {
-			finding, settled := g.find(pairs[g], plan, known[g].pair, exact[g])
+			finding, settled := g.find(pairs[g], tests[g])
 			findings[g] = finding
 			return !settled
 		})
+		cut = cut && len(open) > 0
 	}
 	r := Report{Before: before, After: s.ruling.Version, Cut: cut, BeforeCard: s.otherCard, AfterCard: s.ruling.Scorecard}
+	var evidence []Evidence
 	for _, g := range gauges {
-		c := g.evidence(before, pairs[g], plan, known[g].pair).Comparison
-		c.Finding = findings[g]
-		r.Metrics = append(r.Metrics, c)
+		e := g.evidence(before, pairs[g], tests[g])
+		e.Finding = findings[g]
+		evidence, r.Metrics = append(evidence, e), append(r.Metrics, e.Comparison)
 	}
 	s.weigh(&r)
-	return r, nil
+	return r, evidence, nil
 }
 
 // find tests for a change beyond min_gain in either direction.
-func (g *gauge) find(p Pairs, plan stats.Plan, noise float64, exact bool) (finding Finding, settled bool) {
-	gain, margin := p.estimate(g.Goal, noise), g.margin(p.level())
+func (g *gauge) find(p Pairs, t Test) (finding Finding, settled bool) {
+	gain, margin := t.gain(g.Goal, p), g.margin(p.level())
 	switch {
-	case p.constant() && (exact && gain.N >= 2 || gain.N >= stats.Agreements(plan.Alpha)):
-		return beyond(gain.Mean, 0, margin), true
-	case plan.Shows(gain, margin):
+	case t.shows(p, gain, margin):
 		return Better, true
-	case plan.Shows(gain.Negated(), margin):
+	case t.shows(p, gain.Negated(), margin):
 		return Worse, true
+	case t.agrees(p):
+		return NotShown, true
 	}
 	// A fixed plan is there to estimate, and runs its course.
-	quick := len(plan.Looks) > 1 && (gain.N >= plan.Looks[0] || p.constant() && gain.N > exactnessRuns)
-	return NotShown, quick && hopeless(gain, margin, noise) && hopeless(gain.Negated(), margin, noise)
-}
-
-func beyond(gain, reach, margin float64) Finding {
-	switch {
-	case gain-reach > margin:
-		return Better
-	case -gain-reach > margin:
-		return Worse
-	}
-	return NotShown
+	mayStop := len(t.Plan.Looks) > 1 && (gain.N >= t.Plan.Looks[0] || p.constant() && gain.N > exactnessRuns)
+	// Outliers that all fall one way keep it going.
+	tamed := t.tamed(g.Goal, p)
+	balanced := math.Abs(tamed.RawMean-tamed.Mean) <= tamed.SD/2
+	return NotShown, mayStop && balanced && hopeless(tamed, margin, t.Noise) && hopeless(tamed.Negated(), margin, t.Noise)
 }
 
 // weigh fills in what a report's findings come to.

@@ -14,11 +14,11 @@ import (
 // A Ruling is an attempt with all that the judge saw of it. It is the ledger's record of the attempt.
 type Ruling struct {
 	trial.Attempt
-	Champion trial.Standing `json:"champion"`          // what it had to beat
-	Checked  bool           `json:"checked"`           // the checks were run and passed
-	Step     rig.Step       `json:"step,omitempty"`    // where it broke, if it did
-	Hint     string         `json:"hint,omitempty"`    // a missing grant that would explain that
-	Private  string         `json:"private,omitempty"` // a grader's complaint, for people only
+	Champion trial.Standing `json:"champion"`       // what it had to beat
+	Checked  bool           `json:"checked"`        // the checks were run and passed
+	Step     rig.Step       `json:"step,omitempty"` // where it broke, if it did
+	Hint     string         `json:"hint,omitempty"` // a missing grant that would explain that
+	Private  string         `json:"-"`              // what a trusted command printed as it failed; shown once, and never stored
 	Proof    *Proof         `json:"proof,omitempty"`
 	Guards   []Guard        `json:"guards,omitempty"`
 }
@@ -50,10 +50,6 @@ func (p Pairs) gains(goal config.Goal) []float64 {
 	return gains
 }
 
-func (p Pairs) estimate(goal config.Goal, noise float64) stats.Estimate {
-	return stats.Estimated(p.gains(goal), noise)
-}
-
 func (p Pairs) level() float64 { return stats.Estimated(p.Before, 0).Mean }
 
 func (p Pairs) constant() bool { return stats.Constant(p.Before) && stats.Constant(p.After) }
@@ -77,15 +73,16 @@ type Interval struct {
 
 // A Comparison sets one version's metric against another's.
 type Comparison struct {
-	Metric   string        `json:"metric"`
-	Goal     config.Goal   `json:"goal"`
-	Unit     string        `json:"unit,omitempty"`
-	Witness  rig.Witness   `json:"witness"`
-	Before   stats.Summary `json:"before"`
-	After    stats.Summary `json:"after"`
-	Change   Interval      `json:"change"`   // after less before, in the metric's units
-	Outliers int           `json:"outliers"` // pairs that were pulled in
-	Finding  Finding       `json:"finding"`
+	Metric    string        `json:"metric"`
+	Goal      config.Goal   `json:"goal"`
+	Unit      string        `json:"unit,omitempty"`
+	Witness   rig.Witness   `json:"witness"`
+	Before    stats.Summary `json:"before"`
+	After     stats.Summary `json:"after"`
+	Change    Interval      `json:"change"`     // after less before, in the metric's units
+	RawChange float64       `json:"raw_change"` // with no outlier pulled in
+	Outliers  int           `json:"outliers"`   // among the pairs
+	Finding   Finding       `json:"finding"`
 }
 
 // Exact reports whether neither version's value ever varied.
@@ -106,7 +103,11 @@ func (c Comparison) Delta() string {
 	if c.Exact() {
 		return format(c.Change.Mean) + " (exact)"
 	}
-	return fmt.Sprintf("%s (%s to %s)", format(c.Change.Mean), format(c.Change.Low), format(c.Change.High))
+	text := fmt.Sprintf("%s (%s to %s)", format(c.Change.Mean), format(c.Change.Low), format(c.Change.High))
+	if c.Outliers > 0 && (c.RawChange < c.Change.Low || c.RawChange > c.Change.High) {
+		text += fmt.Sprintf(", or %s with outliers", format(c.RawChange))
+	}
+	return text
 }
 
 func (c Comparison) String() string {
@@ -117,33 +118,37 @@ func (c Comparison) String() string {
 type Evidence struct {
 	Comparison
 	Against trial.Version `json:"against"`
-	Pairs   Pairs         `json:"pairs"`
+	Test
+	Pairs Pairs `json:"pairs"`
 }
 
 func (g *gauge) comparison(before, after stats.Summary, change, reach float64) Comparison {
 	return Comparison{
 		Metric: g.Name, Goal: g.Goal, Unit: g.unit, Witness: g.witness, Before: before, After: after,
-		Change: Interval{change, change - reach, change + reach}, Finding: NotShown,
+		Change: Interval{change, change - reach, change + reach}, RawChange: change, Finding: NotShown,
 	}
 }
 
-func (g *gauge) evidence(against trial.Version, p Pairs, plan stats.Plan, noise float64) Evidence {
-	change := p.estimate(config.Max, noise)
-	c := g.comparison(stats.Summarise(p.Before), stats.Summarise(p.After), change.Mean, plan.Reach95(change))
-	c.Outliers = change.Outliers
-	return Evidence{Comparison: c, Against: against, Pairs: p}
+func (g *gauge) evidence(against trial.Version, p Pairs, t Test) Evidence {
+	change := t.gain(config.Max, p)
+	c := g.comparison(stats.Summarise(p.Before, g.timing), stats.Summarise(p.After, g.timing), change.Mean, t.Plan.Reach95(change))
+	c.RawChange, c.Outliers = change.RawMean, t.tamed(config.Max, p).Outliers
+	return Evidence{Comparison: c, Against: against, Test: t, Pairs: p}
 }
 
-// A Proof is the test of a would-be keep. Its terms were fixed before its first pair.
+// lost reports whether the pairs show a loss of more than a fraction.
+func (e Evidence) lost(goal config.Goal, fraction float64) bool {
+	return e.shows(e.Pairs, e.gain(goal, e.Pairs).Negated(), fraction*math.Abs(e.Pairs.level()))
+}
+
+// A Proof is the test of a would-be keep.
 type Proof struct {
 	Evidence
-	Plan    stats.Plan `json:"plan"`
-	MinGain float64    `json:"min_gain"`
-	Noise   float64    `json:"noise"` // the deviation expected of a pair
+	MinGain float64 `json:"min_gain"`
 }
 
 func (p Proof) holds(goal config.Goal, pairs Pairs) bool {
-	return p.Plan.Shows(pairs.estimate(goal, p.Noise), p.MinGain*math.Abs(pairs.level()))
+	return p.shows(pairs, p.gain(goal, pairs), p.MinGain*math.Abs(pairs.level()))
 }
 
 // A Guard is the evidence that another metric was not given up for the gain.

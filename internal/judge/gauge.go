@@ -135,14 +135,14 @@ func where(gauges []*gauge, keep func(*gauge) bool) []*gauge {
 	return slices.DeleteFunc(slices.Clone(gauges), func(g *gauge) bool { return !keep(g) })
 }
 
-// mostImproved is the gauge whose value is the best relative to the champion's.
+// mostImproved is the gauge whose value is the best relative to the champion's, allowing for luck.
 func mostImproved(gauges []*gauge, values trial.Values) *gauge {
 	relative := func(g *gauge) float64 {
 		value, ok := values[g.Name]
 		if !ok {
 			return math.Inf(-1)
 		}
-		return g.gain(value) / max(math.Abs(g.level()), math.SmallestNonzeroFloat64)
+		return (g.gain(value) - 2*g.noise().single) / max(math.Abs(g.level()), math.SmallestNonzeroFloat64)
 	}
 	return slices.MaxFunc(gauges, func(a, b *gauge) int { return cmp.Compare(relative(a), relative(b)) })
 }

@@ -12,8 +12,10 @@ import (
 const (
 	// falseVetoRate is shared by all guards, each at the very edge of its tolerance.
 	falseVetoRate = 0.05
-	shortestGuard = 4 // pairs
-	longestGuard  = 40
+	shortestGuard = 6 // pairs
+	longestGuard  = 100
+	// A large gain on the side is followed for this many pairs.
+	longestAside = 14
 )
 
 // guard compares the version with each other metric's anchor, until one vetoes or all are settled.
@@ -22,8 +24,7 @@ func (s *session) guard(ctx context.Context, lead *gauge) error {
 	// A gain smaller than the tolerance may not even win back what earlier keeps gave up.
 	owed := lead.anchor.Tree != s.champion.Version.Tree && math.Abs(proof.Change.Mean) <= lead.Tolerance*math.Abs(proof.Before.Mean)
 	open := where(s.gauges, func(g *gauge) bool { return g != lead || owed })
-	plan := stats.Sequential(falseVetoRate/float64(len(open)), shortestGuard, longestGuard)
-	known, exact := s.knowledge()
+	tests := s.tests(stats.Sequential(falseVetoRate/float64(len(open)), shortestGuard, longestGuard))
 	pairs := map[*gauge]Pairs{}
 	for n := 1; len(open) > 0; n++ {
 		for waiting := open; len(waiting) > 0; {
@@ -34,7 +35,7 @@ func (s *session) guard(ctx context.Context, lead *gauge) error {
 			waiting = where(waiting, func(g *gauge) bool { return g.anchor != anchor })
 		}
 		open = where(open, func(g *gauge) bool {
-			guard, settled := g.stand(g.anchor, pairs[g], plan, known[g], exact[g])
+			guard, settled := g.stand(g.anchor, pairs[g], tests[g])
 			if settled {
 				s.ruling.Guards = append(s.ruling.Guards, guard)
 			}
@@ -49,34 +50,24 @@ func (s *session) guard(ctx context.Context, lead *gauge) error {
 	return nil
 }
 
-// knowledge is what was known of each gauge before a comparison adds to it.
-func (s *session) knowledge() (map[*gauge]noise, map[*gauge]bool) {
-	known, exact := map[*gauge]noise{}, map[*gauge]bool{}
-	for _, g := range s.gauges {
-		known[g], exact[g] = g.noise(), g.exact()
-	}
-	return known, exact
-}
-
 // stand is a guard's position after some pairs, and whether more could change it.
-func (g *gauge) stand(against trial.Version, p Pairs, plan stats.Plan, known noise, exact bool) (guard Guard, settled bool) {
-	gain := p.estimate(g.Goal, known.pair)
-	loss, tolerated := gain.Negated(), g.Tolerance*math.Abs(p.level())
-	var veto, cleared, better, promising bool
-	switch {
-	case exact && p.constant() && gain.N >= 2:
-		veto, cleared, better = loss.Mean > tolerated, loss.Mean <= tolerated, gain.Mean > 0
-	case gain.N >= min(shortestGuard, plan.Last()):
-		veto, better = plan.Shows(loss, tolerated), gain.Mean-plan.Reach95(gain) > g.margin(p.level())
-		// A loss within half a deviation of the tolerance is out of reach of the longest test.
-		cleared = loss.Mean+loss.Reach(0.05) <= tolerated+loss.SD/2
-		// A large gain on the side must move the anchor, or a later keep could give it back unseen.
-		promising = !better && gain.Mean > tolerated+gain.SD/2 && gain.N < longestGuard/3
-	}
-	if settled = veto || cleared && !promising || gain.N >= plan.Last(); !settled {
+func (g *gauge) stand(against trial.Version, p Pairs, t Test) (guard Guard, settled bool) {
+	gain := t.gain(g.Goal, p)
+	if gain.N < min(shortestGuard, t.Plan.Last()) && !t.agrees(p) {
 		return Guard{}, false
 	}
-	guard = Guard{Evidence: g.evidence(against, p, plan, known.pair), Veto: veto, Doubt: !veto && !cleared}
+	loss, tolerated := gain.Negated(), g.Tolerance*math.Abs(p.level())
+	veto := t.shows(p, loss, tolerated)
+	// A loss within half a deviation of the tolerance is too near it to be worth chasing.
+	// An outlier may be the version's own doing, so it has to be outweighed.
+	cleared := max(loss.Mean+loss.Reach(0.05), loss.RawMean) <= tolerated+t.tamed(g.Goal, p).SD/2
+	better := gain.Mean-t.Plan.Reach95(gain) > g.margin(p.level())
+	// A large gain on the side must move the anchor, or a later keep could give it back unseen.
+	promising := !better && gain.SD > 0 && gain.Mean > tolerated+gain.SD/2 && gain.N < longestAside
+	if settled = veto || cleared && !promising || gain.N >= t.Plan.Last(); !settled {
+		return Guard{}, false
+	}
+	guard = Guard{Evidence: g.evidence(against, p, t), Veto: veto, Doubt: !veto && !cleared}
 	if veto {
 		guard.Finding = Worse
 	} else if better {

@@ -26,6 +26,7 @@ type hands interface {
 	Build(ctx context.Context, task rig.Task, v trial.Version) error
 	Check(ctx context.Context, task rig.Task, v trial.Version) error
 	Measure(ctx context.Context, round rig.Round) ([]trial.Sample, int, error)
+	Recallable() (runs int)
 	Release(v trial.Version) error
 }
 
@@ -191,12 +192,7 @@ func (s *session) conclude(err error) (Ruling, error) {
 		case fault.Invalid:
 			r.Verdict = trial.Invalid
 		}
-		// A grader's words may quote the answers, and attempts are shown to proposers.
-		if fault.Step == rig.Grade {
-			r.Private, r.Reason = fault.Reason+"\n"+fault.Output, "grade gave no score"
-		} else {
-			r.Output = fault.Output
-		}
+		r.Output, r.Private = fault.Output, fault.Private
 	case errors.Is(err, budget.ErrSpent) && len(r.Metrics) > 0:
 		r.Verdict, r.Reason, r.Guards = trial.Revert, "not proved: "+err.Error(), nil
 	case err != nil:

@@ -78,6 +78,36 @@ func TestAGainOnTheSideIsGuardedToo(t *testing.T) {
 	}
 }
 
+func TestAFrequentCostIsNotAnOutlier(t *testing.T) {
+	// The candidate is ten times worse on one run in five.
+	costly := func(r run) float64 {
+		if r.candidate && r.metric != "a" && r.random.IntN(5) == 0 {
+			return 10
+		}
+		return gaussian(0.005)(r)
+	}
+	for _, guard := range kinds {
+		slipped, missed := 0, 0
+		for seed := range uint64(100) {
+			c := newCourt(t, seed, costly, 0, "a", guard)
+			report, err := c.Compare(t.Context(), baseline, c.version(nil), 0.001)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if len(report.Regressed) == 0 {
+				missed++
+			}
+			if r := c.try(trial.Values{"a": 50}); r.Verdict == trial.Keep && r.Guards[0].After.P99 > 200 && !r.Guards[0].Doubt {
+				slipped++
+			}
+		}
+		// Eight pairs see no such run 17% of the time.
+		if slipped > 0 || missed > 30 {
+			t.Errorf("%s: of 100, a guard that saw the cost cleared %d, and a comparison missed %d", guard, slipped, missed)
+		}
+	}
+}
+
 func TestTinyGainDoesNotResetAGuard(t *testing.T) {
 	c := newCourt(t, 1, exactly, 0, "a", "b")
 	var verdicts []trial.Verdict
@@ -95,7 +125,7 @@ func TestScarceRunsGoToOneProof(t *testing.T) {
 		kept := 0.0
 		for seed := range uint64(campaigns) {
 			c := newCourt(t, seed, gaussian(0.05), 100, "score")
-			if !c.outlook.Scarce || c.outlook.Reserve.Runs < 25 || c.outlook.Reserve.Runs > 32 {
+			if !c.outlook.Scarce || c.outlook.Reserve.Runs < 25 || c.outlook.Reserve.Runs > 35 {
 				t.Fatalf("outlook %+v", c.outlook)
 			}
 			c.meter.Hold(c.outlook.Reserve)
@@ -131,7 +161,7 @@ func TestEnterRefusesAnUnfoundedKeep(t *testing.T) {
 		"configured terms":   func(r *Ruling) { r.Proof.Plan.Alpha = 0.4 },
 		"not against":        func(r *Ruling) { r.Proof.Against.Tree = "weaker" },
 		"was not guarded":    func(r *Ruling) { r.Guards = nil },
-		"vetoed":             func(r *Ruling) { r.Guards[0].Veto = true },
+		"vetoed":             func(r *Ruling) { r.Guards[0].Pairs.After = slices.Repeat([]float64{150}, shortestGuard) },
 	} {
 		c := newCourt(t, 1, gaussian(0.01), 0, "a", "b")
 		r, err := c.Try(t.Context(), 1, trial.Candidate{Version: c.version(trial.Values{"a": 50})})

@@ -18,6 +18,7 @@ type run struct {
 	random    *rand.Rand
 	clock     int // in runs
 	seed      uint64
+	metric    string
 	candidate bool // not the baseline
 }
 
@@ -65,7 +66,7 @@ func (m *machine) Measure(_ context.Context, round rig.Round) ([]trial.Sample, i
 			if !set {
 				level = 100
 			}
-			values[name] = level * m.jitter(run{m.random, m.started + m.runs, round.Seed, v != baseline})
+			values[name] = level * m.jitter(run{m.random, m.started + m.runs, round.Seed, name, v != baseline})
 		}
 		samples = append(samples, trial.Sample{Values: values})
 	}
@@ -76,6 +77,7 @@ func (m *machine) Check(context.Context, rig.Task, trial.Version) error { m.chec
 func (m *machine) Build(context.Context, rig.Task, trial.Version) error { return nil }
 func (m *machine) Scope(context.Context, trial.Version) error           { return nil }
 func (m *machine) Release(trial.Version) error                          { return nil }
+func (m *machine) Recallable() int                                      { return 0 }
 func (m *machine) Resume(rig.Facts)                                     {}
 
 // A court is the real judge on a simulated machine.

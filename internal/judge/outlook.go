@@ -11,7 +11,7 @@ import (
 
 // An Outlook is what the budget affords, worked out before any is spent on candidates.
 type Outlook struct {
-	Candidates int `json:"candidates"` // about how many
+	Candidates int `json:"candidates"` // at the most; keeps cost more than screens
 	// SmallestGain is a fraction, for the metric of middling noise. It is 0 when any gain will do.
 	SmallestGain float64       `json:"smallest_gain"`
 	Scarce       bool          `json:"scarce"`
@@ -27,7 +27,6 @@ const (
 	guardRounds = 2 * shortestGuard
 
 	closingPairs   = 10
-	fewestPairs    = 3
 	scarceFraction = 0.3
 )
 
@@ -74,19 +73,23 @@ func (j *Judge) tooFewRuns(candidates int) bool {
 func (j *Judge) plan(candidates int, scarce bool) Outlook {
 	j.outlook = Outlook{Scarce: scarce}
 	o := Outlook{Scarce: scarce, FinalPairs: closingPairs}
+	// A difference that never varies takes this many pairs to prove.
+	fewest := stats.Agreements(scarceRate / 2)
 	switch exact := j.allExact(); {
 	case scarce && exact:
-		o.FinalPairs = stats.Agreements(scarceRate / 2)
+		o.FinalPairs = fewest
 	case scarce:
-		o.FinalPairs = min(max(int(scarceFraction*float64(j.roundsLeft())/2), fewestPairs), longestProof)
+		o.FinalPairs = min(max(int(scarceFraction*float64(j.roundsLeft())/2), fewest), longestProof)
 	case exact:
 		o.FinalPairs = 2
 	}
 	rounds := 2 * o.FinalPairs
 	if scarce && len(j.gauges) == 1 && j.allExact() {
 		rounds = o.FinalPairs + 2 // see session.repeat
-	} else if !scarce && !j.allExact() {
-		rounds += 2 // warm-ups
+	}
+	// Two more pay for warm-ups, or for a pair of the final proof that an interruption cuts short.
+	if scarce && j.roundsLeft() >= rounds+6 || !scarce && !j.allExact() {
+		rounds += 2
 	}
 	o.Reserve = budget.Amount{Runs: rounds * j.facts.Cases, Time: time.Duration(rounds)*j.facts.Measure + j.facts.Check}
 	if j.facts.Layouts {
@@ -101,7 +104,11 @@ func (j *Judge) plan(candidates int, scarce bool) Outlook {
 	if j.facts.Cases > 1 && !scarce { // most cases drop out of a screen early, or are never in it
 		each = 2*j.facts.Measure + min(j.facts.Build, j.facts.Measure)
 	}
-	o.Candidates = int(max(0, min(int64((left.Runs-o.Reserve.Runs)/(j.screenRounds()*j.facts.Cases)), int64((left.Time-o.Reserve.Time)/max(each, 1)))))
+	runs := left.Runs - o.Reserve.Runs
+	if !scarce {
+		runs -= j.keepRuns() - j.screenRounds()*j.facts.Cases // the last must be able to be kept
+	}
+	o.Candidates = int(max(0, min(int64(runs/(j.screenRounds()*j.facts.Cases)), int64((left.Time-o.Reserve.Time)/max(each, 1)))))
 	if candidates > 0 {
 		o.Candidates = min(o.Candidates, candidates)
 	}
@@ -125,7 +132,7 @@ func (j *Judge) smallestGain(o Outlook) float64 {
 	if len(gains) == 0 {
 		return 0
 	}
-	return stats.Summarise(gains).P50
+	return stats.Summarise(gains, false).P50
 }
 
 // Affords refuses a candidate that the runs left could not see through to a keep.

@@ -41,7 +41,7 @@ func (s *session) proofPlan(lead *gauge) stats.Plan {
 // more than its min_gain. If it does not, the ruling is a revert. The other
 // gauges in riders are measured by the same runs.
 func (s *session) prove(ctx context.Context, lead *gauge, plan stats.Plan, riders map[*gauge]Pairs) (bool, error) {
-	proof := Proof{Plan: plan, MinGain: lead.minGain, Noise: lead.noise().pair}
+	proof := Proof{Evidence: Evidence{Test: lead.test(plan)}, MinGain: lead.minGain}
 	var pairs Pairs
 	var err error
 	if lead.exact() && len(riders) == 0 {
@@ -57,7 +57,7 @@ func (s *session) prove(ctx context.Context, lead *gauge, plan stats.Plan, rider
 	if err != nil {
 		return false, err
 	}
-	proof.Evidence = lead.evidence(s.champion.Version, pairs, proof.Plan, proof.Noise)
+	proof.Evidence = lead.evidence(s.champion.Version, pairs, proof.Test)
 	s.ruling.Proof = &proof
 	if !proof.holds(lead.Goal, pairs) {
 		lead.observePairs(pairs)
@@ -110,7 +110,7 @@ func (s *session) pairUntilSettled(ctx context.Context, lead *gauge, proof Proof
 			continue
 		}
 		overdue := s.cfg.Budget.Time > 0 && time.Since(started) > s.cfg.Budget.Time/proofTimeShare
-		if overdue && slices.Contains(proof.Plan.Looks, n) || hopeless(pairs[lead].estimate(lead.Goal, proof.Noise), lead.margin(pairs[lead].level()), proof.Noise) {
+		if overdue && slices.Contains(proof.Plan.Looks, n) || hopeless(proof.tamed(lead.Goal, pairs[lead]), lead.margin(pairs[lead].level()), proof.Noise) {
 			break
 		}
 	}
@@ -133,10 +133,12 @@ func hopeless(e stats.Estimate, margin, known float64) bool {
 
 // proveOnce is the one proof of a campaign with scarce runs. Its pairs serve the guards too.
 func (s *session) proveOnce(ctx context.Context, lead *gauge) error {
-	plan := stats.Fixed(scarceRate, s.outlook.FinalPairs)
+	// Runs that were made before an interruption are not paid for again, but the pair in hand was lost.
+	affordable := min(s.roundsLeft()+s.rig.Recallable()/s.facts.Cases, 2*longestProof) / 2
+	plan := stats.Fixed(scarceRate, max(min(s.outlook.FinalPairs, affordable), 2))
 	// A search that ended early leaves runs for a second look.
-	if more := min(s.roundsLeft()/2, longestProof); 2*more >= 3*s.outlook.FinalPairs {
-		plan.Looks = append(plan.Looks, more)
+	if 2*affordable >= 3*s.outlook.FinalPairs {
+		plan.Looks = append(plan.Looks, affordable)
 	}
 	guards := where(s.gauges, func(g *gauge) bool { return g != lead })
 	riders := map[*gauge]Pairs{}
@@ -146,9 +148,9 @@ func (s *session) proveOnce(ctx context.Context, lead *gauge) error {
 	if proved, err := s.prove(ctx, lead, plan, riders); err != nil || !proved {
 		return err
 	}
+	tests := s.tests(stats.Fixed(falseVetoRate/float64(len(guards)), len(s.ruling.Proof.Pairs.After)))
 	for _, g := range guards {
-		plan := stats.Fixed(falseVetoRate/float64(len(guards)), len(riders[g].After))
-		guard, _ := g.stand(s.champion.Version, riders[g], plan, noise{}, riders[g].constant())
+		guard, _ := g.stand(s.champion.Version, riders[g], tests[g])
 		s.ruling.Guards = append(s.ruling.Guards, guard)
 	}
 	s.keepUnlessVetoed(lead)

@@ -114,6 +114,9 @@ func TestFivePercentGainIsKept(t *testing.T) {
 			noise jitter
 			least float64
 		}{"plain": {gaussian(0.05), 0.85}, "reseeding": {reseeded, 0.85}, "spikes": {spiky, 0.4}, "drift": {drifting, 0.5}} {
+			if kind == "score" && name == "spikes" {
+				continue // a score's spikes are its own noise, and make that far more than 5%
+			}
 			t.Run(kind+"/"+name, func(t *testing.T) {
 				t.Parallel()
 				if _, kept, _ := outcomes(t, 400, want.noise, []string{kind}, trial.Values{kind: 95}); kept < want.least {

@@ -3,7 +3,6 @@ package judge
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -55,7 +54,7 @@ func (j *Judge) Vet(ctx context.Context, a trial.Attempt) error {
 func (j *Judge) Sample(ctx context.Context, serial int, v trial.Version, c trial.Case) (trial.Sample, error) {
 	s := j.openFor("sample", serial, v)
 	gauges := slices.DeleteFunc(slices.Clone(j.gauges), func(g *gauge) bool {
-		return c != "" && trial.Case(strings.Join(g.Args, " ")) != c
+		return c != "" && rig.CaseOf(g.Metric) != c
 	})
 	if err := j.rig.Scope(ctx, v); err != nil {
 		return trial.Sample{}, err

@@ -178,7 +178,7 @@ func (s *session) focus() []*gauge {
 func (s *session) means() trial.Values {
 	means := trial.Values{}
 	for name, values := range s.seen {
-		means[name] = stats.Estimated(values, 0).Mean
+		means[name] = stats.Summarise(values, s.gauge(name).timing).Mean
 		if e := s.ruling.evidence(name); e != nil {
 			means[name] = e.After.Mean
 		}

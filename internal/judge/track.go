@@ -19,7 +19,7 @@ type Point struct {
 func (c Calibration) Point(v trial.Version) Point {
 	p := Point{Commit: v.Commit, Metrics: map[string]stats.Summary{}}
 	for name, values := range c.Values {
-		p.Metrics[name] = stats.Summarise(values)
+		p.Metrics[name] = stats.Summarise(values, slices.Contains(c.Timings, name))
 	}
 	return p
 }
@@ -34,7 +34,7 @@ func (j *Judge) Track(ctx context.Context, now, then Point, thenVersion *trial.V
 	noisy := where(shared, func(g *gauge) bool { return now.Metrics[g.Name].SD > 0 || then.Metrics[g.Name].SD > 0 })
 	var fresh Report
 	if thenVersion != nil && len(noisy) > 0 {
-		fresh, err = j.openFor("track", 0, j.baseline).compare(ctx, "track", noisy, *thenVersion, plan, 0)
+		fresh, _, err = j.openFor("track", 0, j.baseline).compare(ctx, "track", noisy, *thenVersion, plan, 0)
 		if fault := rig.AsFault(err); err != nil && (fault == nil || fault.Version.Tree == j.baseline.Tree) {
 			return Report{}, false, err
 		}
@@ -52,4 +52,14 @@ func (j *Judge) Track(ctx context.Context, now, then Point, thenVersion *trial.V
 	}
 	j.weigh(&r)
 	return r, len(fresh.Metrics) == len(noisy), nil
+}
+
+func beyond(gain, reach, margin float64) Finding {
+	switch {
+	case gain-reach > margin:
+		return Better
+	case -gain-reach > margin:
+		return Worse
+	}
+	return NotShown
 }

@@ -32,16 +32,17 @@ func (r Ruling) verify(cfg *config.Config, champion trial.Version, scarce bool) 
 		return errors.New("its checks did not pass")
 	case p.Against.Tree != champion.Tree:
 		return errors.New("its proof is not against the champion")
-	case lead < 0 || len(p.Plan.Looks) == 0 || p.Plan.Alpha <= 0 || p.Plan.Alpha > rate || p.MinGain < cfg.Metrics[lead].Gain(cfg.Metrics[lead].IsTiming(false)):
+	case lead < 0 || p.Agreeing != 0 || len(p.Plan.Looks) == 0 || p.Plan.Alpha <= 0 || p.Plan.Alpha > rate || p.MinGain < cfg.Metrics[lead].Gain(cfg.Metrics[lead].IsTiming(false)):
 		return errors.New("its proof is not on the configured terms")
 	case !p.holds(cfg.Metrics[lead].Goal, p.Pairs):
 		return errors.New("its pairs do not show a gain")
-	case slices.ContainsFunc(r.Guards, func(g Guard) bool { return g.Veto }):
-		return errors.New("a guard vetoed it")
 	}
 	for _, m := range cfg.Metrics {
-		if e := r.evidence(m.Name); e == nil || len(e.Pairs.Before) == 0 {
+		switch e := r.evidence(m.Name); {
+		case e == nil || len(e.Pairs.Before) == 0 || len(e.Pairs.After) == 0 || len(e.Plan.Looks) == 0 || e.Plan.Alpha <= 0 || e.Plan.Alpha > 0.5:
 			return fmt.Errorf("%s was not guarded", m.Name)
+		case e.lost(m.Goal, m.Tolerance):
+			return fmt.Errorf("its pairs show %s to have vetoed it", m.Name)
 		}
 	}
 	return nil

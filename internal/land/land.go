@@ -24,6 +24,12 @@ var ErrRefused = errors.New("nothing was landed")
 // and this asks only whether it is still there.
 const againRate = 0.05
 
+// Options are the settings of one `pawl land`.
+type Options struct {
+	Accept bool // take a gain although another metric regresses, unless it is the audit that shows it
+	Unsafe bool // measure again with no sandbox
+}
+
 // A Result is what was landed.
 type Result struct {
 	Campaign string        `json:"campaign"`
@@ -39,18 +45,22 @@ type Commit struct {
 
 // Land writes one commit for each keep that is not landed yet. If the branch has
 // moved, it first measures the result against the branch as it is now.
-func Land(ctx context.Context, w *workspace.Workspace, c *record.Campaign, unsafe bool) (Result, error) {
+func Land(ctx context.Context, w *workspace.Workspace, c *record.Campaign, opts Options) (Result, error) {
 	result := Result{Campaign: c.ID, Commits: []Commit{}}
-	keeps := slices.DeleteFunc(c.Keeps(), func(a record.Attempt) bool { return a.Number <= c.Landed })
+	head, err := w.Repo.Resolve(ctx, "HEAD")
+	if err != nil {
+		return result, err
+	}
+	keeps := unlanded(ctx, w, c, head)
 	if len(keeps) == 0 {
 		return result, nil
 	}
 	if err := audited(c); err != nil {
 		return result, err
 	}
-	head, err := w.Repo.Resolve(ctx, "HEAD")
-	if err != nil {
-		return result, err
+	if regressed := c.Regressed(); len(regressed) > 0 && !opts.Accept {
+		return result, fmt.Errorf("%w: the closing comparison shows a regression in %s; see `pawl show`, and if the gain is worth it, `pawl land --accept`",
+			ErrRefused, strings.Join(regressed, ", "))
 	}
 	tip, err := replay(ctx, w, c, head, keeps, &result)
 	if err != nil {
@@ -58,7 +68,7 @@ func Land(ctx context.Context, w *workspace.Workspace, c *record.Campaign, unsaf
 	}
 	if tip != head {
 		if head.Tree != keeps[0].Champion.Version.Tree {
-			if result.Report, err = measureAgain(ctx, w, c, head, tip, unsafe); err != nil {
+			if result.Report, err = measureAgain(ctx, w, c, head, tip, opts); err != nil {
 				result.Commits = []Commit{}
 				return result, err
 			}
@@ -67,11 +77,20 @@ func Land(ctx context.Context, w *workspace.Workspace, c *record.Campaign, unsaf
 			return Result{}, err
 		}
 	}
-	landed := record.Land{Through: keeps[len(keeps)-1].Number, Report: result.Report}
-	for _, commit := range result.Commits {
-		landed.Commits = append(landed.Commits, commit.Commit)
-	}
+	landed := record.Land{Through: keeps[len(keeps)-1].Number, Tip: tip.Commit, Report: result.Report}
 	return result, w.Record(ctx, c.ID, record.KindLand, landed)
+}
+
+// unlanded lists the keeps after the last landing that this branch still has.
+func unlanded(ctx context.Context, w *workspace.Workspace, c *record.Campaign, head trial.Version) []record.Attempt {
+	through := 0
+	for _, l := range c.Lands {
+		// A commit that git has since collected is in no branch.
+		if there, err := w.Repo.Contains(ctx, head, l.Tip); err == nil && there {
+			through = max(through, l.Through)
+		}
+	}
+	return slices.DeleteFunc(c.Keeps(), func(a record.Attempt) bool { return a.Number <= through })
 }
 
 func audited(c *record.Campaign) error {
@@ -109,9 +128,9 @@ func replay(ctx context.Context, w *workspace.Workspace, c *record.Campaign, hea
 	return head, nil
 }
 
-func measureAgain(ctx context.Context, w *workspace.Workspace, c *record.Campaign, head, tip trial.Version, unsafe bool) (*judge.Report, error) {
+func measureAgain(ctx context.Context, w *workspace.Workspace, c *record.Campaign, head, tip trial.Version, opts Options) (*judge.Report, error) {
 	w.Note("The branch has moved since these gains were proved, so they are measured again on top of it.")
-	errand, err := w.Errand(ctx, "land", c.Config, head, c.Isolation(unsafe))
+	errand, err := w.Errand(ctx, "land", c.Config, head, c.Isolation(opts.Unsafe))
 	if err != nil {
 		return nil, err
 	}
@@ -124,8 +143,10 @@ func measureAgain(ctx context.Context, w *workspace.Workspace, c *record.Campaig
 		return nil, fmt.Errorf("%w: with the keeps on the branch as it is now, %s", ErrRefused, fault.OneLine())
 	case err != nil:
 		return nil, err
-	case len(report.Regressed) > 0:
+	case len(report.Regressed) > 0 && (!opts.Accept || !report.Improved):
 		err = fmt.Errorf("%w: on the branch as it is now, the keeps make %s worse", ErrRefused, strings.Join(report.Regressed, ", "))
+	case report.Cut:
+		err = fmt.Errorf("%w: the campaign's budget is too small to settle how the keeps do on the branch as it is now", ErrRefused)
 	case !report.Improved:
 		err = fmt.Errorf("%w: on the branch as it is now, the keeps show no gain", ErrRefused)
 	}
@@ -149,7 +170,7 @@ func message(c *record.Campaign, keep record.Attempt) string {
 		basis = fmt.Sprintf("The same on %d fresh seeds.", len(proof.Pairs.After))
 	}
 	if c.Audit.Passed() {
-		basis += " The campaign's audit found no regression."
+		basis += " The campaign's audit showed no regression."
 	} else {
 		basis += " In-sample: there was no audit."
 	}

@@ -29,7 +29,7 @@ type Campaign struct {
 	Audit       *Audit
 	Paused      Stop // how the last sitting ended, if it said
 	End         *End
-	Landed      int // the last attempt that has been
+	Lands       []Land
 	Spent       budget.Amount
 }
 
@@ -90,7 +90,7 @@ func (c *Campaign) add(r ledger.Record) error {
 	case KindEnd:
 		return use(r, func(e End) { c.End = &e })
 	case KindLand:
-		return use(r, func(l Land) { c.Landed = l.Through })
+		return use(r, func(l Land) { c.Lands = append(c.Lands, l) })
 	}
 	return nil
 }
@@ -140,7 +140,7 @@ func Identify(ctx context.Context, l *ledger.Ledger, p *workspace.Project, name 
 		if here {
 			all = append(all, s.ID)
 		}
-		named := s.ID == name || s.Parent == "" && (strings.HasPrefix(s.ID, name) || strings.HasSuffix(s.ID, name))
+		named := s.ID == name || s.Parent == "" && Names(name, s.ID)
 		if name != "" && named {
 			matches = append(matches, s.ID)
 		}
@@ -151,12 +151,15 @@ func Identify(ctx context.Context, l *ledger.Ledger, p *workspace.Project, name 
 	case name == "":
 		return all[len(all)-1], nil
 	case len(matches) == 0:
-		return "", fmt.Errorf("there is no campaign %q; the latest are %s", name, strings.Join(all[max(0, len(all)-5):], ", "))
+		return "", workspace.Usagef("there is no campaign %q; the latest are %s", name, strings.Join(all[max(0, len(all)-5):], ", "))
 	case len(matches) > 1:
-		return "", fmt.Errorf("%q could be any of the campaigns %s", name, strings.Join(matches, ", "))
+		return "", workspace.Usagef("%q could be any of the campaigns %s", name, strings.Join(matches, ", "))
 	}
 	return matches[0], nil
 }
+
+// Names reports whether a user's name for a campaign, which may be empty, fits an ID.
+func Names(name, id string) bool { return strings.HasPrefix(id, name) || strings.HasSuffix(id, name) }
 
 // Keeps are the attempts that became champion, in order.
 func (c *Campaign) Keeps() []Attempt {
@@ -190,6 +193,20 @@ func (c *Campaign) BaselineValues() trial.Values {
 		}
 	}
 	return values
+}
+
+// Landed reports whether the last keep has been landed, on any branch.
+func (c *Campaign) Landed() bool {
+	keeps := c.Keeps()
+	return len(keeps) > 0 && slices.ContainsFunc(c.Lands, func(l Land) bool { return l.Through == keeps[len(keeps)-1].Number })
+}
+
+// Regressed lists the metrics that the closing comparison showed to be worse than their tolerance.
+func (c *Campaign) Regressed() []string {
+	if c.Closing == nil {
+		return nil
+	}
+	return c.Closing.Regressed
 }
 
 // Stopped is why the campaign is not running, supposing that it is not.

@@ -62,8 +62,9 @@ type Start struct {
 
 // A Sitting is one process's spell of work on a campaign.
 type Sitting struct {
-	Sandbox sandbox.Description `json:"sandbox"`
-	Journal string              `json:"journal,omitempty"`
+	Sandbox  sandbox.Description `json:"sandbox"`
+	Journal  string              `json:"journal,omitempty"`
+	Patience *int                `json:"patience,omitempty"` // given by --patience
 }
 
 // A Proposal is a proposer's answer.
@@ -77,7 +78,8 @@ type Attempt struct {
 	judge.Ruling
 	Nominated bool          `json:"nominated,omitempty"`
 	RetryOf   int           `json:"retry_of,omitempty"`
-	Stalled   int           `json:"stalled"` // attempts in a row without progress, this one included
+	Stalled   int           `json:"stalled"`             // attempts in a row without progress, this one included
+	Impatient bool          `json:"impatient,omitempty"` // that is as many as the patience allows
 	Spent     budget.Amount `json:"spent"`
 
 	// Installed is filled in by Load, from later records.
@@ -143,7 +145,7 @@ type End struct {
 
 // A Land says how far the keeps have been applied.
 type Land struct {
-	Through int           `json:"through"` // the last attempt
-	Commits []string      `json:"commits"`
+	Through int           `json:"through"`          // the last attempt
+	Tip     string        `json:"tip"`              // the branch afterwards
 	Report  *judge.Report `json:"report,omitempty"` // if the branch had moved
 }

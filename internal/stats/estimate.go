@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// An Estimate describes the mean of some samples, with outliers pulled in.
+// An Estimate describes the mean of some samples.
 type Estimate struct {
 	N        int
 	Mean, SD float64
@@ -36,20 +36,33 @@ const (
 // more than a quarter lie outside the fence they are the distribution's shape,
 // and stay.
 func Estimated(samples []float64, noise float64) Estimate {
-	if len(samples) == 0 {
-		return Estimate{}
-	}
-	if Constant(samples) {
-		return Estimate{N: len(samples), Mean: samples[0], RawMean: samples[0]}
+	e := Raw(samples)
+	if e.SD == 0 {
+		return e
 	}
 	sorted := slices.Sorted(slices.Values(samples))
-	e := Estimate{N: len(sorted), RawMean: stat.Mean(sorted, nil), samples: samples}
 	least, greatest := sorted[0], sorted[e.N-1]
-	e.Outliers = winsorise(sorted, noise)
-	e.raised, e.lowered = sorted[0] != least, sorted[e.N-1] != greatest
-	e.Mean, e.SD = stat.MeanStdDev(sorted, nil)
+	if e.Outliers = winsorise(sorted, noise); e.Outliers > 0 {
+		e.raised, e.lowered = sorted[0] != least, sorted[e.N-1] != greatest
+		e.Mean, e.SD = stat.MeanStdDev(sorted, nil)
+	}
 	return e
 }
+
+// Raw takes every sample as it came.
+func Raw(samples []float64) Estimate {
+	e := Estimate{N: len(samples), samples: samples}
+	if !Constant(samples) {
+		e.Mean, e.SD = stat.MeanStdDev(samples, nil)
+	} else if e.N > 0 {
+		e.Mean = samples[0] // a sum would round
+	}
+	e.RawMean = e.Mean
+	return e
+}
+
+// Raw describes the same samples with their outliers left alone.
+func (e Estimate) Raw() Estimate { return Raw(e.samples) }
 
 func winsorise(sorted []float64, noise float64) (outliers int) {
 	centre := median(sorted)

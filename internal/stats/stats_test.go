@@ -12,7 +12,10 @@ func TestSummaryPullsInAndCountsOutliers(t *testing.T) {
 	for i := 1; i < 100; i++ {
 		samples = append(samples, float64(i))
 	}
-	s := Summarise(samples)
+	s := Summarise(samples, true)
+	if raw := Summarise(samples, false); raw.Outliers != 1 || raw.Mean != 59.5 {
+		t.Errorf("%+v", raw)
+	}
 	if s.Outliers != 1 || s.P50 != 50.5 || s.P90 != 90 || s.P95 != 95 || s.P99 != 99 || math.Abs(s.Mean-50.49) > 1e-9 {
 		t.Errorf("%+v", s)
 	}

@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// A Summary describes one version's samples of one metric. The percentiles
-// are of the samples as they came; the rest is with outliers pulled in.
+// A Summary describes one version's samples of one metric. The percentiles are
+// always of the samples as they came.
 type Summary struct {
 	N        int     `json:"n"`
 	Mean     float64 `json:"mean"`
@@ -25,15 +25,19 @@ type Summary struct {
 // Tail95 is the probability on each side of a 95% interval.
 const Tail95 = 0.025
 
-// Summarise describes at least one sample.
-func Summarise(samples []float64) Summary {
+// Summarise describes at least one sample. It counts the outliers, and pulls them in if told to.
+func Summarise(samples []float64, pullIn bool) Summary {
 	e := Estimated(samples, 0)
+	outliers := e.Outliers
+	if !pullIn {
+		e = e.Raw()
+	}
 	sorted := slices.Sorted(slices.Values(samples))
 	at := func(p float64) float64 { return stat.Quantile(p, stat.Empirical, sorted, nil) }
 	reach := e.Reach(Tail95)
 	return Summary{
 		N: e.N, Mean: e.Mean, SD: e.SD, Low: e.Mean - reach, High: e.Mean + reach,
-		P50: median(sorted), P90: at(0.90), P95: at(0.95), P99: at(0.99), Outliers: e.Outliers,
+		P50: median(sorted), P90: at(0.90), P95: at(0.95), P99: at(0.99), Outliers: outliers,
 	}
 }
 

@@ -63,7 +63,7 @@ func Track(ctx context.Context, w *workspace.Workspace, cfg *config.Config, opts
 	}
 	calibration, err := errand.Judge.Calibrate(ctx, 1)
 	if err != nil {
-		return Result{}, workspace.Explain(err)
+		return Result{}, explain(err, v)
 	}
 	result.Point, result.Units, result.Scorecard = calibration.Point(v), calibration.Facts.Units, calibration.Scorecard
 	if result.Reference.Metrics != nil {
@@ -106,7 +106,7 @@ func nextInSeries(ctx context.Context, w *workspace.Workspace, opts Options) (Re
 	case errors.Is(err, fs.ErrNotExist) && !opts.Accept:
 		return Result{}, workspace.Usagef("%w; `pawl track --floor FILE --accept` writes one to commit", err)
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return Result{}, workspace.Usage(err)
+		return Result{}, workspace.Usagef("%w; restore it, or delete it and pass --accept", err)
 	}
 	return next, nil
 }

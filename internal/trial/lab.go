@@ -53,6 +53,7 @@ type Aim struct {
 	Metric    string
 	Sign      float64 // +1 if more is better, -1 if less is
 	Tolerance float64 // a fraction
+	Noise     float64 // the standard deviation of one run of the baseline
 }
 
 // History is a campaign so far.

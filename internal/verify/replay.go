@@ -48,7 +48,9 @@ func (r *Result) Replay(ctx context.Context, w *workspace.Workspace, unsafe bool
 			return err
 		}
 	}
-	if r.Claims.Execution = Unsupported; r.OK && r.Replayed == r.Keeps {
+	if r.Replayed < r.Keeps {
+		r.Claims.Execution = Unsupported
+	} else if r.OK && r.Keeps > 0 {
 		r.Claims.Execution = Supported
 	}
 	return w.Record(ctx, errand.Stream, workspace.KindReport, r)

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -39,8 +40,8 @@ func Explain(err error) error {
 		fix = fmt.Sprintf("correct `%s` in %s, or the files that it runs; only committed files are seen", fault.Step, config.FileName)
 	}
 	output := ""
-	if fault.Output != "" {
-		output = "\n\n    " + strings.ReplaceAll(fault.Output, "\n", "\n    ")
+	if said := cmp.Or(fault.Private, fault.Output); said != "" {
+		output = "\n\n    " + strings.ReplaceAll(said, "\n", "\n    ")
 	}
 	return fmt.Errorf("on %s, %w%s\n\nTo fix it: %s", fault.Version.Short(), fault, output, fix)
 }

@@ -14,11 +14,12 @@ import (
 
 // A Holder is the process that has the repository.
 type Holder struct {
-	Command string    `json:"command"`
-	Dir     string    `json:"dir"`
-	PID     int       `json:"pid"`
-	Host    string    `json:"host"`
-	Since   time.Time `json:"since"`
+	Command  string    `json:"command"`
+	Dir      string    `json:"dir"`
+	Campaign string    `json:"campaign,omitempty"` // the one that it is working on
+	PID      int       `json:"pid"`
+	Host     string    `json:"host"`
+	Since    time.Time `json:"since"`
 }
 
 func (h Holder) String() string {
@@ -40,16 +41,31 @@ func (p *Project) lock(ctx context.Context, command string) (*flock.Flock, error
 		return nil, err
 	}
 	host, _ := os.Hostname()
-	holder, _ := json.Marshal(Holder{Command: command, Dir: p.Dir, PID: os.Getpid(), Host: host, Since: time.Now()})
-	if err := errors.Join(p.Ask(Nothing), os.WriteFile(p.state("holder"), holder, 0o600)); err != nil {
+	holder := Holder{Command: command, Dir: p.Dir, PID: os.Getpid(), Host: host, Since: time.Now()}
+	if err := errors.Join(p.Ask(Nothing), p.writeHolder(holder)); err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
 	return lock, nil
 }
 
+// WorkOn tells others which campaign the holder has taken up.
+func (w *Workspace) WorkOn(campaign string) error {
+	holder := w.readHolder()
+	holder.Campaign = campaign
+	return w.writeHolder(holder)
+}
+
+func (p *Project) writeHolder(h Holder) error {
+	data, _ := json.Marshal(h) // it has nothing that could fail
+	if err := os.WriteFile(p.state("holder.new"), data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(p.state("holder.new"), p.state("holder"))
+}
+
 func (p *Project) readHolder() (h Holder) {
 	data, _ := os.ReadFile(p.state("holder"))
-	_ = json.Unmarshal(data, &h) // it only words a message, and may be half written
+	_ = json.Unmarshal(data, &h) // for a moment after the first lock, there is none
 	return h
 }
 

@@ -22,13 +22,13 @@ func verdict(v trial.Verdict, width int) string {
 // AttemptLine is an attempt as progress and the log show it.
 func AttemptLine(c *record.Campaign, a record.Attempt) string {
 	line := fmt.Sprintf("%4d  %s  ", a.Number, verdict(a.Verdict, len(trial.Invalid)))
-	if a.Title != "" {
-		line += oneLine(a.Title) + ": "
-	}
-	line += reason(c, a)
+	line += oneLine(a.Title) + ": " + reason(c, a)
 	var asides []string
 	if a.Nominated {
 		asides = append(asides, "the final proof")
+	}
+	if a.Installed && a.Verdict != trial.Keep {
+		asides = append(asides, "built on")
 	}
 	if a.RetryOf > 0 {
 		asides = append(asides, fmt.Sprintf("retry of %d", a.RetryOf))
@@ -45,8 +45,10 @@ func AttemptLine(c *record.Campaign, a record.Attempt) string {
 	if len(asides) > 0 {
 		line += " " + faint("["+strings.Join(asides, "; ")+"]")
 	}
-	if a.Hint != "" {
-		line += "\n               " + oneLine(a.Hint)
+	for _, more := range []string{a.Private, a.Hint} {
+		if more != "" {
+			line += "\n               " + oneLine(more)
+		}
 	}
 	return line + "\n"
 }
@@ -75,6 +77,9 @@ func doubts(a record.Attempt) string {
 
 func scorecard(card *trial.Scorecard) string {
 	words := []string{card.Name, metric.Format(card.Value, ""), card.Grade}
+	if card.Value == 0 && len(card.Components) > 0 { // a flat scorecard has no value of its own
+		words[1] = ""
+	}
 	for _, c := range card.Components {
 		words = append(words, c.Name+"="+metric.Format(c.Value, c.Unit))
 	}
@@ -104,7 +109,7 @@ func Attempt(c *record.Campaign, a record.Attempt) string {
 		facts = append(facts, []string{"hint", oneLine(a.Hint)})
 	}
 	text += table(false, facts)
-	for _, passage := range []string{a.Detail, a.Output, a.Private} {
+	for _, passage := range []string{a.Detail, a.Output} {
 		if passage != "" {
 			text += "\n" + quoted(passage)
 		}

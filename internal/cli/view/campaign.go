@@ -12,6 +12,7 @@ import (
 	"pawl/internal/metric"
 	"pawl/internal/record"
 	"pawl/internal/stats"
+	"pawl/internal/trial"
 	"pawl/internal/workspace"
 )
 
@@ -41,7 +42,7 @@ func Outlook(o judge.Outlook) string {
 	if o.SmallestGain > 0 {
 		smallest = fmt.Sprintf("gains from about %.1f%%", 100*o.SmallestGain)
 	}
-	text := fmt.Sprintf("The budget affords about %s, and can prove %s.", count(o.Candidates, "candidate"), smallest)
+	text := fmt.Sprintf("The budget affords up to %s, and can prove %s.", count(o.Candidates, "candidate"), smallest)
 	if o.Scarce {
 		text += fmt.Sprintf("\nRuns are scarce, so each candidate gets one, and %d go to one final proof at a false-keep rate of 5%%.", o.Reserve.Runs)
 	}
@@ -95,9 +96,9 @@ func Summary(c *record.Campaign, flags string) string {
 	case c.End.Stopped == record.NotStarted:
 		next = "pawl doctor" + flags
 	case len(keeps) == 0:
-	case c.Landed == keeps[len(keeps)-1].Number:
+	case c.Landed():
 		return text + "Its keeps are landed.\n"
-	case c.Audit != nil && !c.Audit.Passed():
+	case c.Audit != nil && !c.Audit.Passed(), len(c.Regressed()) > 0:
 		next = "pawl show" + flags
 	default:
 		next = fmt.Sprintf("pawl show%s, then pawl land%[1]s", flags)
@@ -107,6 +108,9 @@ func Summary(c *record.Campaign, flags string) string {
 
 func gains(c *record.Campaign) string {
 	keeps := c.Keeps()
+	if len(c.Attempts) > 0 && !slices.ContainsFunc(c.Attempts, func(a record.Attempt) bool { return a.Verdict != trial.Failed }) {
+		return yellow("Every attempt failed,") + " so nothing was measured.\n"
+	}
 	if len(keeps) == 0 {
 		return "No gain has been proved.\n"
 	}
@@ -125,6 +129,9 @@ func gains(c *record.Campaign) string {
 	text := "\nThe champion against the baseline, measured afresh:\n" + comparisons(moved) + scorecards(*c.Closing)
 	if rest := len(c.Closing.Metrics) - len(moved); rest > 0 {
 		text += faint("  and "+count(rest, "metric")+" with no change shown") + "\n"
+	}
+	if len(c.Regressed()) > 0 {
+		text += conclusion(*c.Closing) + "The guards missed it. If the gain is worth it, `pawl land --accept` lands the keeps.\n"
 	}
 	return text + "\n" + witnesses(moved) + audit(c)
 }

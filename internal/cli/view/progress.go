@@ -69,6 +69,11 @@ func (p *Progress) Calibrated(c *record.Campaign) {
 // Attempt prints a verdict.
 func (p *Progress) Attempt(a record.Attempt) { p.Show(AttemptLine(p.campaign, a)) }
 
+// Installed prints that the search builds on an unproved attempt.
+func (p *Progress) Installed(attempt int) {
+	p.Show(faint(fmt.Sprintf("%14s building on %d", "", attempt)) + "\n")
+}
+
 var phases = map[string]string{
 	"baseline": "measuring the baseline", "closing": "measuring the champion against the baseline",
 	"audit": "auditing", "compare": "comparing", "track": "comparing",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -61,7 +62,7 @@ func (r *Rig) execute(ctx context.Context, commands ...*command) (runs int, err 
 	for i, c := range commands {
 		c.result = results[i]
 		if fault := r.inspect(c); fault != nil && err == nil {
-			err = fault
+			err = r.discreet(fault)
 		}
 		entries[i] = ledger.Entry{Kind: KindReceipt, Data: r.receipt(c, batch.Key)}
 	}
@@ -145,6 +146,22 @@ func (r *Rig) tampered(c *command) string {
 		}
 	}
 	return ""
+}
+
+// discreet keeps hidden files and granted variables out of what is recorded of a fault.
+func (r *Rig) discreet(f *Fault) *Fault {
+	const shortestSecret = 6
+	if f.Step == Grade || f.Step == Audit || f.Step == Setup {
+		f.Private = strings.TrimSpace(f.Reason + "\n" + f.Output)
+		f.Reason, _, _ = strings.Cut(f.Reason, ":")
+		f.Output = ""
+	}
+	for _, name := range r.Config.Sandbox.Env {
+		if value := os.Getenv(name); len(value) >= shortestSecret {
+			f.Reason, f.Output = strings.ReplaceAll(f.Reason, value, "$"+name), strings.ReplaceAll(f.Output, value, "$"+name)
+		}
+	}
+	return f
 }
 
 func (c *command) fault(reason string) *Fault {

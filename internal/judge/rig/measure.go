@@ -41,6 +41,10 @@ func (r *Rig) Measure(ctx context.Context, round Round) (samples []trial.Sample,
 	}
 	// One batch a case keeps the two sides of a pair next to each other in time.
 	for _, metrics := range r.cases(round.Metrics) {
+		if r.recall(round, metrics, samples) {
+			runs += len(samples)
+			continue
+		}
 		var commands []*command
 		for i := range round.Versions {
 			commands = append(commands, r.run(round, i, metrics, stages[i], grader, &samples[i])...)
@@ -76,6 +80,9 @@ func (r *Rig) prepare(ctx context.Context, round Round) (stages []*stage, grader
 	return stages, grader, err
 }
 
+// CaseOf names the run that yields a metric.
+func CaseOf(m config.Metric) trial.Case { return trial.Case(strings.Join(m.Args, " ")) }
+
 // cases groups the named metrics by the run that yields them.
 func (r *Rig) cases(names []string) (groups [][]config.Metric) {
 	for _, m := range r.Config.Metrics {
@@ -98,7 +105,7 @@ func (r *Rig) run(round Round, i int, metrics []config.Metric, s, grader *stage,
 		step, line = Audit, r.Config.Judge.Audit
 	}
 	measure := r.command(round.Task, step, v, role{heldOut: round.Audit}, line)
-	measure.spec.Layers, measure.receipt.Layout = s.layers, round.Layout
+	measure.spec.Layers = s.layers
 	keyed := []*command{measure}
 	if grader != nil {
 		grade := r.command(round.Task, Grade, r.Trusted, role{hidden: true, heldOut: round.Audit}, r.Config.Judge.Grade)
@@ -113,8 +120,8 @@ func (r *Rig) run(round Round, i int, metrics []config.Metric, s, grader *stage,
 	for _, c := range keyed {
 		c.spec.Args = metrics[0].Args
 		c.spec.Env = map[string]string{"PAWL_SEED": strconv.FormatUint(round.Seed, 10), "PAWL_METRICS": strings.Join(wanted, ",")}
-		c.receipt.Case = trial.Case(strings.Join(metrics[0].Args, " "))
-		c.receipt.Seed, c.receipt.Replicate = round.Seed, sample.Replicate
+		c.receipt.Case = CaseOf(metrics[0])
+		c.receipt.Seed, c.receipt.Replicate, c.receipt.Layout = round.Seed, sample.Replicate, round.Layout
 	}
 	if r.Config.Judge.Build == "" {
 		r.compileInPlace(measure, s, round.Layout, sample.Replicate == 0)

@@ -45,8 +45,9 @@ type Rig struct {
 	facts   Facts
 	warming bool
 
-	mu     sync.Mutex
-	stages map[stageKey]*stage
+	mu       sync.Mutex
+	stages   map[stageKey]*stage
+	recalled map[sampleKey]trial.Values
 }
 
 // Facts are what the trusted version showed about the project.
@@ -76,13 +77,17 @@ type Fault struct {
 	Reason  string // one line
 	Output  string // the end of what the command printed
 	Hint    string // a missing grant that would explain it
+	// Private takes the place of Output, and of a Reason's details, for a command
+	// that sees secrets. It is for the user's eyes, never a proposer's or the ledger's.
+	Private string
 }
 
 func (f *Fault) Error() string { return f.Reason }
 
-// OneLine adds the hint, or else the last line of the output, to the reason.
+// OneLine adds the hint, or else the last line of the output, to the reason. It may be private.
 func (f *Fault) OneLine() string {
-	if cause := cmp.Or(f.Hint, f.Output[strings.LastIndexByte(f.Output, '\n')+1:]); cause != "" {
+	said := cmp.Or(f.Private, f.Output)
+	if cause := cmp.Or(f.Hint, said[strings.LastIndexByte(said, '\n')+1:]); cause != "" {
 		return f.Reason + ": " + cause
 	}
 	return f.Reason
