@@ -18,8 +18,8 @@ const (
 	proofHopeless = -3.4
 	// scarceRate is the false-keep rate of the one proof that scarce runs afford.
 	scarceRate = 0.05
-	// One proof may take this share of the time budget, so that a marginal gain cannot starve the rest.
-	proofTimeShare = 8
+	// One proof may take a third of the time that is left, so that a marginal gain cannot starve the rest.
+	proofTimeShare = 3
 )
 
 // shortestProof is in pairs. It is 8 at the default rate.
@@ -98,7 +98,7 @@ func (s *session) pairUntilSettled(ctx context.Context, lead *gauge, proof Proof
 	}
 	pairs[lead] = Pairs{}
 	gauges := where(s.gauges, func(g *gauge) bool { _, ok := pairs[g]; return ok })
-	started := time.Now()
+	started, allowed := time.Now(), s.meter.Left().Time/proofTimeShare
 	for n := 1; n <= proof.Plan.Last(); n++ {
 		if err := s.pair(ctx, "proof", gauges, n, s.champion.Version, pairs); err != nil {
 			return Pairs{}, err
@@ -109,8 +109,8 @@ func (s *session) pairUntilSettled(ctx context.Context, lead *gauge, proof Proof
 		if s.outlook.Scarce {
 			continue
 		}
-		overdue := s.cfg.Budget.Time > 0 && time.Since(started) > s.cfg.Budget.Time/proofTimeShare
-		if overdue && slices.Contains(proof.Plan.Looks, n) || hopeless(proof.tamed(lead.Goal, pairs[lead]), lead.margin(pairs[lead].level()), proof.Noise) {
+		overdue := time.Since(started) > allowed && slices.Contains(proof.Plan.Looks, n)
+		if overdue || hopeless(proof.tamed(lead.Goal, pairs[lead]), lead.margin(pairs[lead].level()), proof.Noise) {
 			break
 		}
 	}

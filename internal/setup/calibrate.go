@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"pawl/internal/stats"
 )
 
 const (
@@ -68,12 +70,12 @@ func (s *survey) trial(ctx context.Context, benchmarks []*benchmark) (poor []*be
 
 // objection says why the process's CPU time would not follow the benchmark's loop, if it would not.
 func (p probe) objection(cpuShare float64) string {
-	switch ratio := p.cpuPerIteration() / p.nanoseconds(); {
+	switch cpu := p.cpuPerIteration(); {
 	case len(p.timings()) > 1:
 		return "it cannot be run alone"
-	case ratio > 1+maxOverhead:
+	case cpu > (1+maxOverhead)*stats.Raw(p.samples()).Mean: // the same runs, however the machine's speed varied
 		return "much of its process's time is spent outside the timed loop"
-	case ratio < cpuShare/2:
+	case cpu < p.nanoseconds()*cpuShare/2:
 		return "it mostly waits"
 	}
 	return ""

@@ -113,12 +113,15 @@ func (p probe) timings() []metric.Benchmark {
 	return slices.DeleteFunc(slices.Clone(p.output.Benchmarks()), func(b metric.Benchmark) bool { return b.Unit != "ns/op" })
 }
 
-// nanoseconds is the least time that an iteration took, or 0 if none was printed.
-func (p probe) nanoseconds() float64 {
+// samples are the printed times of an iteration, in nanoseconds.
+func (p probe) samples() []float64 {
 	for _, printed := range p.timings() {
 		if "Benchmark"+printed.Name == p.name {
-			return slices.Min(printed.Samples)
+			return printed.Samples
 		}
 	}
-	return 0
+	return []float64{0}
 }
+
+// nanoseconds is the least time that an iteration took, or 0 if none was printed.
+func (p probe) nanoseconds() float64 { return slices.Min(p.samples()) }
