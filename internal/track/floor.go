@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"pawl/internal/judge"
+	"pawl/internal/stats"
 )
 
 const (
@@ -29,7 +30,14 @@ func readFloor(path string) (judge.Point, error) {
 		return judge.Point{}, err
 	}
 	defer func() { _ = file.Close() }()
-	var f floor
+	var f struct {
+		Format  int
+		Commit  string
+		Metrics map[string]struct {
+			stats.Summary
+			Mean *float64 `json:"mean"` // a floor without one must not read as zero
+		}
+	}
 	text := transform.NewReader(io.LimitReader(file, largestFloor), unicode.BOMOverride(unicode.UTF8.NewDecoder()))
 	decoder := json.NewDecoder(text)
 	decoder.DisallowUnknownFields()
@@ -39,12 +47,15 @@ func readFloor(path string) (judge.Point, error) {
 	if f.Format != floorFormat || len(f.Metrics) == 0 {
 		return judge.Point{}, fmt.Errorf("%s is not a floor file of format %d", path, floorFormat)
 	}
+	point := judge.Point{Commit: f.Commit, Metrics: map[string]stats.Summary{}}
 	for name, s := range f.Metrics {
-		if s.SD < 0 || s.SD > 0 && s.N < 2 {
-			return judge.Point{}, fmt.Errorf("%s: %s cannot have sd %g with n %d", path, name, s.SD, s.N)
+		if s.Mean == nil || s.SD < 0 || s.SD > 0 && s.N < 2 {
+			return judge.Point{}, fmt.Errorf("%s: %s needs a mean, and with an sd above 0 an n of 2 or more", path, name)
 		}
+		s.Summary.Mean = *s.Mean
+		point.Metrics[name] = s.Summary
 	}
-	return f.Point, nil
+	return point, nil
 }
 
 func writeFloor(path string, p judge.Point) error {

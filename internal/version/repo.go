@@ -116,6 +116,11 @@ func (r *Repo) Resolve(ctx context.Context, ref string) (trial.Version, error) {
 }
 
 func (r *Repo) commitID(ctx context.Context, ref string) (string, error) {
+	if isID(ref) { // verifying resolves every version, which must not start git each time
+		if _, err := r.objects.commit(ctx, ref); err == nil {
+			return ref, nil
+		}
+	}
 	// Peeling is a step of its own, as a suffix would change the meaning of ":/text".
 	id, err := r.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref)
 	if err == nil {
