@@ -73,10 +73,10 @@ func (l *lab) mayGoOn(ctx context.Context) error {
 	return l.judge.Affords()
 }
 
-// origin is the latest attempt on v. For the baseline it is attempt 0.
+// origin is the latest attempt that made v. For the baseline it is attempt 0.
 func (l *lab) origin(v trial.Version) (trial.Attempt, error) {
 	for _, a := range slices.Backward(l.history.Attempts) {
-		if a.Version == v && a.Failure == "" {
+		if a.Version == v && a.Version != a.Parent {
 			return a, nil
 		}
 	}

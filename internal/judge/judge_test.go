@@ -119,6 +119,19 @@ func TestTinyGainDoesNotResetAGuard(t *testing.T) {
 	}
 }
 
+func TestOutlookFollowsTheBudget(t *testing.T) {
+	var gains []float64
+	for _, runs := range []int{0, 200} {
+		c := newCourt(t, 3, gaussian(0.05), runs, "latency")
+		if gains = append(gains, c.outlook.SmallestGain); c.outlook.Scarce || runs > 0 && c.outlook.Candidates > runs/noisyScreen {
+			t.Errorf("with %d runs: %+v", runs, c.outlook)
+		}
+	}
+	if gains[0] < 0.04 || gains[0] > 0.07 || gains[1] <= gains[0] {
+		t.Errorf("smallest gains %v; want about 5%%, and then more", gains)
+	}
+}
+
 func TestScarceRunsGoToOneProof(t *testing.T) {
 	const campaigns = 400
 	for _, want := range []struct{ level, least, most float64 }{{100, 0, 0.07}, {90, 0.95, 1}} {

@@ -116,14 +116,22 @@ func (j *Judge) plan(candidates int, scarce bool) Outlook {
 	return o
 }
 
+// smallestGain is what the longest affordable proof shows with a power of 80%, and the screen lets through.
 func (j *Judge) smallestGain(o Outlook) float64 {
+	rate, pairs := scarceRate, o.FinalPairs
+	if !o.Scarce {
+		const looks = 10
+		rate, pairs = j.cfg.Judge.FalseKeepRate/looks, (j.roundsLeft()*j.facts.Cases-o.Reserve.Runs-noisyScreen)/2
+		pairs = min(max(pairs, shortestProof(rate)), longestProof)
+	}
+	degrees := float64(pairs - 1)
+	deviations := (stats.Critical(rate, degrees) + stats.Critical(0.2, degrees)) / math.Sqrt(float64(pairs))
 	var gains []float64
 	for _, g := range j.gauges {
 		n := g.noise()
-		gain := target(g.margin(n.level), n.pair)
-		if o.Scarce { // with a power of 80%
-			degrees := float64(o.FinalPairs - 1)
-			gain = g.margin(n.level) + (stats.Critical(scarceRate, degrees)+stats.Critical(0.2, degrees))*n.pair/math.Sqrt(degrees+1)
+		gain := g.margin(n.level) + deviations*n.pair
+		if !o.Scarce {
+			gain = max(gain, target(g.margin(n.level), n.pair))
 		}
 		if n.level != 0 {
 			gains = append(gains, gain/math.Abs(n.level))
