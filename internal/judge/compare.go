@@ -32,9 +32,17 @@ func (j *Judge) Close(ctx context.Context) (Report, error) {
 	s := j.openFor("closing", 0, j.champion.Version)
 	r, evidence, err := s.compare(ctx, "closing", j.gauges, j.baseline, stats.Fixed(stats.Tail95, closingPairs), 2*longestProof)
 	r.Regressed = []string{}
-	for _, e := range evidence {
-		e.Plan = stats.Fixed(closingRate/float64(len(evidence)), len(e.Pairs.After))
-		if e.lost(e.Goal, j.gauge(e.Metric).Tolerance) {
+	for i, e := range evidence {
+		lost := func(rate, fraction float64) bool {
+			e.Plan = stats.Fixed(rate/float64(len(evidence)), len(e.Pairs.After))
+			return e.lost(e.Goal, fraction)
+		}
+		// Among many metrics, one will often look worse by chance.
+		g := j.gauge(e.Metric)
+		if e.Finding == Worse && !lost(stats.Tail95, g.minGain) {
+			r.Metrics[i].Finding = NotShown
+		}
+		if lost(closingRate, g.Tolerance) {
 			r.Regressed = append(r.Regressed, e.Metric)
 		}
 	}
