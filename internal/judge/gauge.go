@@ -121,6 +121,18 @@ func target(margin, pairNoise float64) float64 {
 	return max(pairNoise/math.Sqrt2, margin+0.42*pairNoise)
 }
 
+// fourPairs is a gain, in deviations of a pair, that about four pairs tell from none.
+const fourPairs = 1.2
+
+// screenTarget is the target, raised where pairing has cancelled a score's seed
+// noise: what is left is small, and chasing it would double the screen's cost.
+func (g *gauge) screenTarget(n noise) float64 {
+	if n.shared && !g.timing {
+		return max(target(g.margin(n.level), n.pair), fourPairs*n.pair)
+	}
+	return target(g.margin(n.level), n.pair)
+}
+
 func (g *gauge) margin(level float64) float64 { return g.minGain * math.Abs(level) }
 
 func names(gauges []*gauge) []string {

@@ -131,7 +131,7 @@ func (j *Judge) smallestGain(o Outlook) float64 {
 		n := g.noise()
 		gain := g.margin(n.level) + deviations*n.pair
 		if !o.Scarce {
-			gain = max(gain, target(g.margin(n.level), n.pair))
+			gain = max(gain, g.screenTarget(n))
 		}
 		if n.level != 0 {
 			gains = append(gains, gain/math.Abs(n.level))

@@ -71,8 +71,7 @@ func (s *session) screenNoisy(ctx context.Context, gauges []*gauge) ([]*gauge, e
 
 func (g *gauge) needsPairs() bool {
 	n := g.noise()
-	// Against noise this small, four pairs reject a no-op.
-	quiet := target(g.margin(n.level), n.pair) > 1.2*n.pair
+	quiet := g.screenTarget(n) > fourPairs*n.pair
 	return n.shared || n.drifted || quiet
 }
 
@@ -110,7 +109,7 @@ func (g *gauge) evidenceAlone(values []float64) float64 {
 		gains[i] = Sign(g.Goal) * (value - n.level)
 	}
 	// The champion's own mean is uncertain, and the same error is in every gain.
-	return evidence(gains, target(g.margin(n.level), n.pair), n.single) / (1 + float64(len(values))/float64(len(g.values)))
+	return evidence(gains, g.screenTarget(n), n.single) / (1 + float64(len(values))/float64(len(g.values)))
 }
 
 func (s *session) screenInPairs(ctx context.Context, gauges []*gauge) ([]*gauge, error) {
@@ -119,7 +118,7 @@ func (s *session) screenInPairs(ctx context.Context, gauges []*gauge) ([]*gauge,
 		return s.pair(ctx, "screen", open, 0, s.champion.Version, pairs)
 	}, func(g *gauge) float64 {
 		n := g.noise()
-		return evidence(pairs[g].gains(g.Goal), target(g.margin(n.level), n.pair), n.pair)
+		return evidence(pairs[g].gains(g.Goal), g.screenTarget(n), n.pair)
 	})
 	for g, p := range pairs {
 		g.observePairs(p)
