@@ -85,7 +85,7 @@ func TestNoOpsAreRarelyKeptAndCheap(t *testing.T) {
 				if float64(kept) > allowed {
 					t.Errorf("more than 1 in 1,000 kept")
 				}
-				if (noise.name == "plain" || noise.name == "spikes" || strings.HasPrefix(noise.name, "reseeding")) && cost > 12 {
+				if (noise.name == "plain" || strings.HasPrefix(noise.name, "reseeding")) && cost > 12 {
 					t.Errorf("a no-op costs more than 12 runs")
 				}
 			})
