@@ -49,31 +49,28 @@ type Options struct {
 // it ends or is paused. It returns the campaign as recorded, even with an error,
 // once there is one.
 func Run(ctx context.Context, p *workspace.Project, opts Options, observer Observer) (c *record.Campaign, err error) {
-	w, err := p.Hold(ctx, "run", observer)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, w.Release()) }()
-	if c, err = choose(ctx, w, opts); err != nil {
-		return nil, err
-	}
-	return sit(ctx, w, c, opts, observer)
+	err = p.Hold(ctx, "run", observer, func(w *workspace.Workspace) error {
+		chosen, err := choose(ctx, w, opts)
+		if err == nil {
+			c, err = sit(ctx, w, chosen, opts, observer)
+		}
+		return err
+	})
+	return c, err
 }
 
 // Finish ends the search of a campaign that is not running, and closes it as Run would.
 func Finish(ctx context.Context, p *workspace.Project, opts Options, observer Observer) (c *record.Campaign, err error) {
-	w, err := p.Hold(ctx, "stop", observer)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, w.Release()) }()
-	if c, err = record.Find(ctx, w.Ledger, p, opts.Campaign); err != nil || c.End != nil {
-		return c, err
-	}
-	if err := w.Ask(workspace.Stop); err != nil {
-		return nil, err
-	}
-	return sit(ctx, w, c, opts, observer)
+	err = p.Hold(ctx, "stop", observer, func(w *workspace.Workspace) (err error) {
+		if c, err = record.Find(ctx, w.Ledger, p, opts.Campaign); err != nil || c.End != nil {
+			return err
+		}
+		if err = w.Ask(workspace.Stop); err == nil {
+			c, err = sit(ctx, w, c, opts, observer)
+		}
+		return err
+	})
+	return c, err
 }
 
 // sit is one process's spell of work on c.

@@ -19,7 +19,7 @@ import (
 
 // A lab is a campaign at work. It implements trial.Lab.
 type lab struct {
-	*record.Campaign // as it was when the sitting began
+	*record.Campaign // as loaded, but for Calibration and Attempts, which are kept up
 	w                *workspace.Workspace
 	observer         Observer
 	journal          *journal.Journal

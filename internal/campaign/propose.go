@@ -18,7 +18,6 @@ import (
 	"pawl/internal/sandbox"
 	"pawl/internal/trial"
 	"pawl/internal/version"
-	"pawl/internal/workspace"
 )
 
 type proposer struct {
@@ -129,7 +128,7 @@ func (l *lab) commit(ctx context.Context, c *trial.Candidate, files []trial.File
 type workshop struct{ lab *lab }
 
 func (s workshop) Read(ctx context.Context, v trial.Version, path string) ([]byte, error) {
-	if workspace.Matches(slices.Concat(s.lab.Config.Hidden, s.lab.Config.HeldOut), path) {
+	if s.lab.Config.Withholds(path) {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: fs.ErrNotExist}
 	}
 	return s.lab.w.Repo.Read(ctx, v, s.lab.w.FromRoot(path))

@@ -42,11 +42,15 @@ func (l *lab) open(ctx context.Context, sitting record.Sitting) error {
 
 // recallInterrupted gives the rig the runs of the attempt that was in hand.
 func (l *lab) recallInterrupted(ctx context.Context) error {
+	if len(l.replay) == 0 {
+		return nil
+	}
+	lastCall := l.replay[len(l.replay)-1].Seq
 	for r, err := range l.w.Ledger.Records(ctx, l.ID, rig.KindReceipt) {
 		if err != nil {
 			return err
 		}
-		if len(l.replay) == 0 || r.Seq < l.replay[len(l.replay)-1].Seq {
+		if r.Seq < lastCall {
 			continue
 		}
 		receipt, err := record.Decode[rig.Receipt](r)

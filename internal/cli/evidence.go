@@ -50,7 +50,7 @@ func (a *app) verifyCommand() *cobra.Command {
 				result, err = a.verifyFile(ctx, p, args[0], key)
 			}
 			if err == nil && replay && result.OK {
-				err = a.hold(ctx, p, "verify", func(w *workspace.Workspace) error { return result.Replay(ctx, w, a.unsafe) })
+				err = p.Hold(ctx, "verify", a.progress, func(w *workspace.Workspace) error { return result.Replay(ctx, w, a.unsafe) })
 			}
 			if err != nil {
 				return err

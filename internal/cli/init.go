@@ -35,7 +35,7 @@ func (a *app) initCommand() *cobra.Command {
 			if _, err := os.Lstat(p.ConfigPath()); err == nil && !force {
 				return workspace.Usagef("%s exists already; use it with `pawl run`, or replace it with `pawl init --force`", p.ConfigPath())
 			}
-			return a.hold(cmd.Context(), p, "init", func(w *workspace.Workspace) error { return a.configure(cmd.Context(), w) })
+			return p.Hold(cmd.Context(), "init", a.progress, func(w *workspace.Workspace) error { return a.configure(cmd.Context(), w) })
 		},
 	}
 	cmd.Flags().BoolVar(&force, "force", false, "replace an existing pawl.toml")

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -29,17 +28,9 @@ func (a *app) inProject(do func(ctx context.Context, p *workspace.Project, args 
 func (a *app) holding(do func(ctx context.Context, w *workspace.Workspace, args []string) error) action {
 	return func(cmd *cobra.Command, args []string) error {
 		return a.inProject(func(ctx context.Context, p *workspace.Project, args []string) error {
-			return a.hold(ctx, p, cmd.Name(), func(w *workspace.Workspace) error { return do(ctx, w, args) })
+			return p.Hold(ctx, cmd.Name(), a.progress, func(w *workspace.Workspace) error { return do(ctx, w, args) })
 		})(cmd, args)
 	}
-}
-
-func (a *app) hold(ctx context.Context, p *workspace.Project, command string, do func(*workspace.Workspace) error) error {
-	w, err := p.Hold(ctx, command, a.progress)
-	if err != nil {
-		return err
-	}
-	return errors.Join(do(w), w.Release())
 }
 
 // A subject is the campaign that a command reports on.

@@ -52,6 +52,15 @@ func (a *app) journalPath(path string) (string, error) {
 	return filepath.Abs(path)
 }
 
+// reportBeside is report, but for moving to stderr when the journal has stdout.
+func (a *app) reportBeside(journalPath string, data any, text string) error {
+	if journalPath != journal.Stdout {
+		return a.report(data, text)
+	}
+	a.progress.Show(text)
+	return nil
+}
+
 func (a *app) runOptions(cmd *cobra.Command, f runFlags) (opts campaign.Options, err error) {
 	const mostJobs = 1024
 	opts = f.Options
@@ -177,11 +186,7 @@ func (a *app) summarise(c *record.Campaign, opts campaign.Options, err error) er
 	if err != nil {
 		return err
 	}
-	if text := "\n" + view.Summary(c, a.flagsAgain()); opts.Journal == journal.Stdout {
-		a.progress.Show(text)
-	} else {
-		err = a.report(outcomeOf(c), text)
-	}
+	err = a.reportBeside(opts.Journal, outcomeOf(c), "\n"+view.Summary(c, a.flagsAgain()))
 	if err == nil && c.Stopped() == record.Interrupted {
 		return errors.New("interrupted")
 	}

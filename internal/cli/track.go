@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"pawl/internal/cli/view"
-	"pawl/internal/journal"
 	"pawl/internal/track"
 	"pawl/internal/trial"
 	"pawl/internal/workspace"
@@ -69,11 +68,7 @@ func (a *app) trackCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if text := view.Tracked(result, opts.Floor); opts.Journal == journal.Stdout {
-				a.progress.Show(text)
-			} else {
-				err = a.report(result, text)
-			}
+			err = a.reportBeside(opts.Journal, result, view.Tracked(result, opts.Floor))
 			return alertIf((result.Regressed || result.Report != nil && result.Report.Cut) && !result.Accepted, err)
 		}),
 	}

@@ -26,7 +26,17 @@ func (c *Config) CanEdit(name string) bool {
 			return false
 		}
 	}
-	return editable && !slices.ContainsFunc(c.Hidden, matches) && !slices.ContainsFunc(c.HeldOut, matches)
+	return editable && !c.Withholds(name)
+}
+
+// Withholds reports whether a path from the project's folder is hidden or held out.
+func (c *Config) Withholds(name string) bool {
+	return Matches(c.Hidden, name) || Matches(c.HeldOut, name)
+}
+
+// Matches reports whether any of the globs, which must be valid, matches a path.
+func Matches(globs []string, name string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
 }
 
 func outside(clean string) bool {

@@ -40,15 +40,14 @@ func Climb(ctx context.Context, lab trial.Lab) error {
 			}
 		}
 		attempts, err := lab.Submit(ctx, candidates...)
-		if err := cmp.Or(install(ctx, lab, attempts), err, halt); err != nil {
+		if err := cmp.Or(install(ctx, lab, setting, attempts), err, halt); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func install(ctx context.Context, lab trial.Lab, attempts []trial.Attempt) error {
-	setting := lab.Setting()
+func install(ctx context.Context, lab trial.Lab, setting trial.Setting, attempts []trial.Attempt) error {
 	for _, a := range attempts {
 		promising := setting.Scarce && a.Verdict == trial.Revert && looksBetter(setting.Aims, a.Metrics, lab.History())
 		if a.Verdict == trial.Keep || promising {

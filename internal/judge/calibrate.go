@@ -126,5 +126,5 @@ func (j *Judge) Restore(c Calibration) {
 	}
 	j.outlook, j.champion.Values = c.Outlook, c.Means()
 	j.checked[j.baseline.Tree] = true
-	j.judged[j.baseline.Tree] = Ruling{Attempt: trial.Attempt{Metrics: c.Means(), Scorecard: c.Scorecard}, Checked: true}
+	j.judged[j.baseline.Tree] = Ruling{Attempt: trial.Attempt{Metrics: j.champion.Values, Scorecard: c.Scorecard}, Checked: true}
 }

@@ -53,9 +53,7 @@ func (j *Judge) Vet(ctx context.Context, a trial.Attempt) error {
 // Sample measures v once for the search. Each call needs a serial number of its own.
 func (j *Judge) Sample(ctx context.Context, serial int, v trial.Version, c trial.Case) (trial.Sample, error) {
 	s := j.openFor("sample", serial, v)
-	gauges := slices.DeleteFunc(slices.Clone(j.gauges), func(g *gauge) bool {
-		return c != "" && rig.CaseOf(g.Metric) != c
-	})
+	gauges := where(j.gauges, func(g *gauge) bool { return c == "" || rig.CaseOf(g.Metric) == c })
 	if err := j.rig.Scope(ctx, v); err != nil {
 		return trial.Sample{}, err
 	}

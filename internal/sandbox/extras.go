@@ -13,6 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"pawl/internal/config"
 	"pawl/internal/trial"
 )
 
@@ -132,7 +133,7 @@ type omission []string
 // matches reports whether p, or a folder above it, is omitted.
 func (o omission) matches(p string) bool {
 	for ; p != "."; p = path.Dir(p) {
-		if slices.ContainsFunc(o, func(glob string) bool { return doublestar.MatchUnvalidated(glob, p) }) {
+		if config.Matches(o, p) {
 			return true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"pawl/internal/config"
 	"pawl/internal/trial"
 )
 
@@ -88,7 +89,7 @@ func (p viewPair) mayDisagree(path string) bool {
 }
 
 func (p viewPair) show(ctx context.Context, path string, n node, omit []string) (node, error) {
-	if slices.ContainsFunc(omit, func(glob string) bool { return doublestar.MatchUnvalidated(glob, path) }) {
+	if config.Matches(omit, path) {
 		return node{}, nil
 	}
 	return p.repo.expand(ctx, path, n)

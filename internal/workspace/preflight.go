@@ -30,11 +30,6 @@ func (p *Project) Files(ctx context.Context, v trial.Version) ([]string, error) 
 	return files, nil
 }
 
-// Matches reports whether any of the globs matches a path.
-func Matches(globs []string, name string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
-}
-
 // CheckGlobs refuses a list of secret files that matches nothing: a slip there
 // would leave the real ones in view.
 func (w *Workspace) CheckGlobs(ctx context.Context, cfg *config.Config, v trial.Version) error {
@@ -46,7 +41,7 @@ func (w *Workspace) CheckGlobs(ctx context.Context, cfg *config.Config, v trial.
 		w.Note(fmt.Sprintf("`editable` matches no committed file, so candidates can only add files: %s", strings.Join(cfg.Editable, ", ")))
 	}
 	for key, globs := range map[string][]string{"hidden": cfg.Hidden, "held_out": cfg.HeldOut} {
-		committed := slices.ContainsFunc(files, func(name string) bool { return Matches(globs, name) })
+		committed := slices.ContainsFunc(files, func(name string) bool { return config.Matches(globs, name) })
 		if len(globs) > 0 && !committed && !w.granted(cfg, globs) {
 			return fmt.Errorf("`%s` in %s matches no committed file; correct it, or commit the files: %s", key, config.FileName, strings.Join(globs, ", "))
 		}

@@ -35,8 +35,17 @@ type Workspace struct {
 	lock    *flock.Flock
 }
 
-// Hold takes the repository for a command, or says who has it.
-func (p *Project) Hold(ctx context.Context, command string, observer Observer) (*Workspace, error) {
+// Hold takes the repository for as long as a command's work lasts, or says who has it.
+func (p *Project) Hold(ctx context.Context, command string, observer Observer, work func(*Workspace) error) (err error) {
+	w, err := p.take(ctx, command, observer)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, w.CloseSandbox(), w.Ledger.Close(), w.lock.Close()) }()
+	return work(w)
+}
+
+func (p *Project) take(ctx context.Context, command string, observer Observer) (*Workspace, error) {
 	key, err := Key()
 	if err != nil {
 		return nil, err
@@ -68,11 +77,6 @@ func (w *Workspace) CloseSandbox() error {
 		return nil
 	}
 	return box.Close()
-}
-
-// Release gives the repository back.
-func (w *Workspace) Release() error {
-	return errors.Join(w.CloseSandbox(), w.Ledger.Close(), w.lock.Close())
 }
 
 // Isolation is how much of a sandbox some work needs.
